@@ -1,0 +1,23 @@
+"""Failures that a user can act on. Each message is one line: the cause, then the fix."""
+
+
+class ClustersumError(Exception):
+    exit_code = 1
+
+
+class UsageError(ClustersumError, ValueError):
+    """A wrong setting, path, column, file or model."""
+
+    exit_code = 2
+
+
+class TooManyRejectedError(ClustersumError):
+    exit_code = 3
+
+
+class OutputLockedError(ClustersumError):
+    exit_code = 4
+
+
+def first_line(error: BaseException) -> str:
+    return (str(error).strip().splitlines() or [type(error).__name__])[0][:300]

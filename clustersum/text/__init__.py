@@ -1,0 +1,1 @@
+"""Sentences with offsets, and their words. Imports neither torch nor Spark."""

@@ -1,0 +1,92 @@
+"""What a word is: for the length budget, for comparing sentences and for joining them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+HAN = "\u2e80-\u2fdf\u3005\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+UNSPACED = HAN + "\u3041-\u30fa"  # kana, like Han, is written without spaces
+WIDE_MARKS = "\u3001-\u3004\u3008-\u301f\uff01\uff08\uff09\uff0c\uff1a\uff1b\uff1f"
+
+WORD = re.compile(
+    rf"[{UNSPACED}]|[^\W{UNSPACED}][^\s{UNSPACED}{WIDE_MARKS}]*|(?<!\S)[^\w\s]+(?!\S)"
+)
+HAS_WORD = re.compile(rf"[^\W_]|[{HAN}]")
+HAS_HAN = re.compile(f"[{HAN}]")
+
+_UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
+_OTHER_WORD = re.compile(WORD.pattern.partition("|")[2])
+_WIDE_END = re.compile(f"[{UNSPACED}{WIDE_MARKS}][”’\"'…!?)]*$")
+_WIDE_START = re.compile(f"[“‘\"'(]*[{UNSPACED}{WIDE_MARKS}]")
+_WRAP_IN_HAN = re.compile(f"(?<=[{UNSPACED}{WIDE_MARKS}])\r?\n(?=[{UNSPACED}{WIDE_MARKS}])")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff]")
+# Combining marks of the Indic scripts, Thai, Hebrew and Arabic are not \w, yet sit inside words.
+_TERM = re.compile(r"\w[\w\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0eff]*")
+_ASCII_TO_TERMS = bytes(c if chr(c).isalnum() else 32 for c in range(256)).lower()
+_FULL_WIDTH = (
+    ("，", ","),
+    ("：", ":"),
+    ("；", ";"),
+    ("（", "("),
+    ("）", ")"),
+    ("？", "?"),
+    ("！", "!"),
+)
+
+
+def count_words(text: str) -> int:
+    """Count as a word processor does: a Han character is one word."""
+    if text.isascii():
+        return len(text.split())
+    return sum(map(len, _UNSPACED_RUN.findall(text))) + len(_OTHER_WORD.findall(text))
+
+
+def normalize(text: str) -> str:
+    """The form that is compared and embedded: NFKC, single spaces, nothing invisible."""
+    if not text.isascii():
+        # Folding the common marks first lets NFKC's quick check pass most Chinese untouched.
+        text = _WRAP_IN_HAN.sub("", text) if "\n" in text else text
+        for wide, narrow in _FULL_WIDTH:
+            text = text.replace(wide, narrow)
+        text = unicodedata.normalize("NFKC", text)
+    if text.isprintable() and "  " not in text:
+        return text
+    return " ".join(_INVISIBLE.sub("", text).split())
+
+
+def identity(normalized: str) -> str:
+    """Equal for sentences that differ only in case or spacing."""
+    return normalized.casefold().replace(" ", "")
+
+
+def terms(normalized: str) -> list[str]:
+    """Lower-case words without punctuation; Chinese is cut by jieba's dictionary."""
+    if normalized.isascii():
+        return normalized.encode().translate(_ASCII_TO_TERMS).decode().split()
+    if HAS_HAN.search(normalized):
+        import rjieba  # loads its dictionary, which English alone never needs
+
+        return list(filter(str.isalnum, rjieba.cut(normalized.lower())))
+    return _TERM.findall(normalized.lower())
+
+
+def without_punctuation(text: str) -> str:
+    kept = (" " if unicodedata.category(char)[0] == "P" else char for char in text)
+    return " ".join("".join(kept).split())
+
+
+def join_sentences(sentences: Iterable[str]) -> str:
+    """Join as the script is written: a space between sentences, but none within Chinese."""
+    parts: list[str] = []
+    for sentence in sentences:
+        if parts:
+            before = parts[-1][-8:]
+            ended = not before[-1].isalnum()  # two bare headings would fuse into one phrase
+            if not (ended and _WIDE_END.search(before) and _is_chinese(sentence)):
+                parts.append(" ")
+        parts.append(sentence)
+    return "".join(parts)
+
+
+def _is_chinese(sentence: str) -> bool:
+    return bool(_WIDE_START.match(sentence) or _WIDE_END.search(sentence[-8:]))

@@ -1,0 +1,1 @@
+"""Sentences in, vectors out. Imports no Spark, and torch only where a model needs it."""

@@ -1,0 +1,51 @@
+"""Runs a graph from `onnx_graph` in ONNX Runtime."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from clustersum.encoding.table import TokenTable
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # official builds report usage unless this comes first
+import onnxruntime
+
+
+# In so few tokens, rounding can tip where attention goes. They are rare, so they run in fp32.
+_SHORT = 10
+
+
+class OnnxEngine:
+    def __init__(self, bundle: Path, table: TokenTable, precision: str) -> None:
+        onnxruntime.disable_telemetry_events()
+        self._bundle = bundle
+        self._table = table
+        self._int8 = None
+        if precision == "int8":
+            # Without VNNI the fast products saturate; slower, exact ones give the same vectors.
+            test = _session(bundle / "saturation.onnx")
+            total = test.run(None, {"tokens": np.full((1, 1, 2), 255, np.float32)})[0].item()
+            self._int8 = _session(bundle / "int8.onnx", exact_products=total != 2 * 255 * 127)
+
+    @cached_property
+    def _fp32(self) -> onnxruntime.InferenceSession:
+        return _session(self._bundle / "fp32.onnx")
+
+    def __call__(self, ids: np.ndarray) -> list[np.ndarray]:
+        session = self._int8 if self._int8 and ids.shape[1] > _SHORT else self._fp32
+        return session.run(None, {"tokens": self._table.lookup(ids)})
+
+
+def _session(graph: Path, exact_products: bool = False) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # several cores run several batches instead
+    options.enable_mem_pattern = False  # it would keep a plan for every batch shape
+    options.log_severity_level = 3
+    options.add_session_config_entry("session.x64quantprecision", str(int(exact_products)))
+    return onnxruntime.InferenceSession(
+        graph,
+        options,
+        providers=["CPUExecutionProvider"],
+        disabled_optimizers=["SkipLayerNormFusion", "BiasGeluFusion"],  # both measure slower
+    )

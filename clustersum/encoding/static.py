@@ -1,0 +1,50 @@
+"""Sentence vectors without a transformer: the token table, weighted by rarity and centred."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from clustersum.encoding.table import TokenTable
+
+_CACHE_BYTES = 100_000_000
+_WORDS_AT_ONCE = 10_000
+
+
+class StaticEncoder:
+    """Tokenizes each distinct word once per process, as the tokenizer is the main cost."""
+
+    def __init__(self, table: TokenTable) -> None:
+        self._table = table
+        self._width = len(table.centre)
+        self._known: dict[str, bytes] = {}
+
+    def encode(self, counts: csr_array, words: Sequence[str]) -> np.ndarray:
+        """One vector for each row of `counts`, whose columns are `words`."""
+        if len(words) <= _WORDS_AT_ONCE:
+            return counts @ self._word_vectors(words)
+        total = np.zeros((counts.shape[0], self._width), np.float32)
+        for start in range(0, len(words), _WORDS_AT_ONCE):
+            block = slice(start, start + _WORDS_AT_ONCE)
+            total += counts[:, block] @ self._word_vectors(words[block])
+        return total
+
+    def _word_vectors(self, words: Sequence[str]) -> np.ndarray:
+        if len(self._known) * self._width * 4 > _CACHE_BYTES:
+            self._known = {}
+        known = self._known
+        new = [word for word in words if word not in known]
+        if new:
+            known.update(zip(new, map(np.ndarray.tobytes, self._compute(new)), strict=True))
+        packed = b"".join(map(known.__getitem__, words))
+        return np.frombuffer(packed, np.float32).reshape(len(words), self._width)
+
+    def _compute(self, words: list[str]) -> np.ndarray:
+        table = self._table
+        encodings = table.tokenizer.encode_batch_fast(words, add_special_tokens=False)
+        tokens = [encoding.ids[:16] or [0] for encoding in encodings]
+        ids = np.fromiter(chain.from_iterable(tokens), np.intp)
+        starts = np.cumsum([0, *map(len, tokens)])
+        weights = csr_array((table.weights[ids], np.arange(len(ids)), starts))
+        return weights @ (table.lookup(ids) - table.centre)

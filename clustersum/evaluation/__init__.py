@@ -1,0 +1,1 @@
+"""ROUGE, baselines and the fitting of profiles."""

@@ -1,0 +1,106 @@
+"""Scores the given settings beside the baselines, with bootstrap intervals."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from clustersum.evaluation import baselines
+from clustersum.evaluation.corpus import Example
+from clustersum.evaluation.rouge import METRICS, redundancy, rouge
+from clustersum.steps.resources import Resources
+from clustersum.summarizer import Summarizer
+from clustersum.text.words import count_words
+
+MEASURES = (*METRICS, "words", "sentences", "redundancy")
+_RESAMPLES = 1000
+
+Summaries = list[list[str]]  # the sentences of each example's summary
+
+
+@dataclass(frozen=True)
+class Estimate:
+    mean: float
+    low: float  # of the 95% interval
+    high: float
+
+    @classmethod
+    def of(cls, values: np.ndarray) -> "Estimate":
+        random = np.random.default_rng(0)
+        means = [
+            values[random.integers(len(values), size=len(values))].mean() for _ in range(_RESAMPLES)
+        ]
+        return cls(
+            *(round(float(x), 2) for x in (values.mean(), *np.quantile(means, (0.025, 0.975))))
+        )
+
+
+def evaluate(examples: list[Example], resources: Resources) -> dict[str, dict[str, Estimate]]:
+    """Method -> measure -> estimate. `rouge1_over_lead` and its kin are paired differences."""
+    summaries = {"clustersum": summarize_examples(examples, resources)}
+    summaries |= baseline_summaries(examples, summaries["clustersum"], resources)
+    scores = {method: measure(examples, chosen) for method, chosen in summaries.items()}
+    return {
+        method: {name: Estimate.of(values) for name, values in zip(MEASURES, table.T, strict=True)}
+        | {
+            f"{name}_over_lead": Estimate.of((table - scores["lead"])[:, n])
+            for n, name in enumerate(METRICS)
+        }
+        for method, table in scores.items()
+    }
+
+
+def summarize_examples(examples: Sequence[Example], resources: Resources) -> Summaries:
+    summaries = Summarizer.using(resources).batch(
+        [e.text for e in examples], [e.title for e in examples]
+    )
+    return [[sentence.text for sentence in summary.sentences] for summary in summaries]
+
+
+def baseline_summaries(
+    examples: list[Example], ours: Summaries, resources: Resources
+) -> dict[str, Summaries]:
+    settings = resources.settings
+    by_words_alone = settings.max_words and not (settings.sentences or settings.ratio)
+    counts = [
+        len(e.document.texts) if by_words_alone else max(1, len(s))
+        for e, s in zip(examples, ours, strict=True)
+    ]
+    methods = {"lead": baselines.lead, "random": baselines.random, "oracle": baselines.oracle}
+    found = {
+        name: [
+            method(e, count, settings.max_words) for e, count in zip(examples, counts, strict=True)
+        ]
+        for name, method in methods.items()
+    }
+    by_count = defaultdict(list)
+    for number, count in enumerate(counts):
+        by_count[None if by_words_alone else count].append(number)
+    centre: Summaries = [[] for _ in examples]
+    for sentences, numbers in by_count.items():
+        plain = replace(settings, pick="nearest", keep_first=False, ratio=None, sentences=sentences)
+        summaries = summarize_examples([examples[n] for n in numbers], resources.changed(plain))
+        for number, summary in zip(numbers, summaries, strict=True):
+            centre[number] = summary
+    return {
+        "lead": found["lead"],
+        "random": found["random"],
+        "centre": centre,
+        "oracle": found["oracle"],
+    }
+
+
+def measure(examples: Sequence[Example], summaries: Summaries) -> np.ndarray:
+    """One row for each example, one column for each of MEASURES."""
+    return np.array(
+        [
+            [
+                *rouge(" ".join(chosen), e.reference),
+                sum(map(count_words, chosen)),
+                len(chosen),
+                redundancy(chosen),
+            ]
+            for e, chosen in zip(examples, summaries, strict=True)
+        ]
+    )

@@ -1,0 +1,1 @@
+"""Salience, clustering and the length budget: arrays in, indices out."""

@@ -1,0 +1,68 @@
+"""Scores each sentence: the profile's prediction, the title's pull and the reader's dislikes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clustersum.errors import UsageError
+from clustersum.selection.features import SENTENCE_FEATURES, WORD_FEATURES, Features
+from clustersum.selection.profile import Profile, boilerplate_key
+from clustersum.text.bag import stems
+from clustersum.text.flaws import FLAWS
+
+# Predictions are in standard deviations of a document's sentences, and so are these.
+PENALTIES = {"furniture": 3.0, "leans": 0.6, "stray_quote": 0.6, "fragment": 0.5, "question": 0.3}
+_PENALTY_ROW = np.array([PENALTIES[flaw] for flaw in FLAWS])
+_TITLE_PULL = 2.0
+_EARLY = 0.5  # readers and references both favour an opening more than overlap alone predicts
+
+
+@dataclass
+class Salience:
+    scores: np.ndarray
+    furniture: np.ndarray
+    word_values: np.ndarray  # how much each word is worth saying once
+
+
+class SalienceModel:
+    def __init__(self, profile: Profile) -> None:
+        self.profile = profile
+        try:
+            self._word_weights = np.array([profile.word_model[n] for n in WORD_FEATURES], float)
+            self._hidden = np.array([profile.hidden[n] for n in SENTENCE_FEATURES], float).T
+            self._output = np.array(profile.output, float).reshape(len(self._hidden))
+        except (KeyError, ValueError) as error:
+            raise UsageError(f"the profile is damaged at {error}; run clustersum tune") from None
+
+    def score(self, features: Features) -> Salience:
+        likelihood = word_likelihood(features, self._word_weights)
+        hidden = self._hidden @ features.of_sentences(likelihood)
+        scores = self._output @ np.maximum(hidden, 0) - features.flaws @ _PENALTY_ROW
+        scores += _EARLY / (1 + features.position)
+        furniture = features.flaws[:, FLAWS.index("furniture")] > 0
+        if self.profile.boilerplate:
+            keys = map(boilerplate_key, features.document.normalized)
+            known = np.array([key in self.profile.boilerplate for key in keys])
+            scores -= PENALTIES["furniture"] * (known & ~furniture)
+            furniture |= known
+        if features.document.title:
+            scores += _TITLE_PULL * self._title_share(features)
+        values = likelihood * features.units * np.sqrt(features.rarity)
+        return Salience(scores, furniture, values)
+
+    def _title_share(self, features: Features) -> np.ndarray:
+        """The share of the title's words, weighted by rarity, that each sentence has."""
+        bag = features.bag
+        words = list(dict.fromkeys(stems(features.document.title))) or [""]
+        rarities = self.profile.describe(words)[0]
+        shares = np.zeros(len(bag.words))
+        for word, share in zip(words, rarities / (rarities.sum() + 1e-9), strict=True):
+            if word in bag.numbers:
+                shares[bag.numbers[word]] = share
+        found = bag.by_sentence(shares[bag.columns])
+        # The title itself, repeated in the body, tells the reader nothing new.
+        return found * [text != features.document.title for text in features.document.normalized]
+
+
+def word_likelihood(features: Features, weights: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-(weights @ features.of_words() + features.own_odds)))

@@ -1,0 +1,118 @@
+"""Chooses the few sentences worth embedding: salient, unlike each other, from every topic."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clustersum.selection.features import Features, unit_rows
+from clustersum.selection.salience import PENALTIES, Salience
+from clustersum.text.flaws import FLAWS
+
+_REPETITION = 1.5  # the cost of saying only what has been said
+_FILLING = 0.5
+_LIKENESS = 0.1  # the cost of pointing the same way as a listed sentence
+_NEW_TOPIC = 2.0  # the worth of opening a topic, unless it is a very small part of the document
+_SCRAP = -0.4  # a sentence that scores lower is not worth adding just to fill a budget
+_MOST_ROUNDS = 50  # a long list takes several sentences in a round, to stay linear
+
+
+@dataclass
+class Shortlist:
+    priorities: dict[int, float]  # a sentence's score, given those listed before it
+    count: int  # how many the summary takes
+
+
+def shortlist(
+    features: Features,
+    salience: Salience,
+    topics: np.ndarray,
+    allowed: np.ndarray,
+    count: int,
+    budget: float,
+    first: int | None,
+    to_budget: bool,
+    least: int,
+) -> Shortlist:
+    """List a whole summary, then as many runners-up for the clustering to consider."""
+    lengths = features.lengths
+    expected = int(min(count, budget / max(1, lengths.sum() / len(lengths)) + 1))
+    # Scores are per word. A long sentence earns them on more of the budget, and wastes less.
+    ranking = _Ranking(
+        features, salience, topics, expected, _FILLING * (lengths / budget).clip(0, 1)
+    )
+    step = 1 + expected // _MOST_ROUNDS
+    room = budget
+    if first is not None:
+        ranking.add([first], ranking.gains())
+        room -= lengths[first]
+    while len(ranking.listed) < count:
+        fits = allowed & (lengths <= room) if room < np.inf else allowed
+        if to_budget and room <= budget / 2:
+            fits = fits & (salience.scores > _SCRAP)
+        rows, gains = ranking.best(fits, min(step, count - len(ranking.listed)))
+        rows = rows[lengths[rows].cumsum() <= room]
+        if not len(rows):
+            break
+        ranking.add(rows.tolist(), gains)
+        room -= lengths[rows].sum()
+
+    taken = len(ranking.listed)
+    wanted = max(2 * taken, least)
+    runners = allowed & (lengths <= budget) & ~salience.furniture
+    if to_budget:
+        runners &= salience.scores > _SCRAP
+    while len(ranking.listed) < wanted:
+        rows, gains = ranking.best(runners, min(step, wanted - len(ranking.listed)))
+        if not len(rows):
+            break
+        ranking.add(rows.tolist(), gains)
+    return Shortlist(ranking.listed, taken)
+
+
+class _Ranking:
+    def __init__(
+        self,
+        features: Features,
+        salience: Salience,
+        topics: np.ndarray,
+        count: int,
+        bonus: np.ndarray,
+    ) -> None:
+        self.listed: dict[int, float] = {}
+        self._bag = bag = features.bag
+        self._scores = salience.scores + bonus
+        self._free = np.ones(bag.size, bool)
+        values = salience.word_values[bag.columns]
+        self._shares = values * (_REPETITION / (bag.by_sentence(values) + 1e-9))[bag.rows]
+        self._said = np.zeros(len(bag.words))
+        self._leans = features.flaws[:, FLAWS.index("leans")]
+        # Centred, as all of a document's vectors share its language and subject.
+        self._directions = unit_rows(features.sketch - features.sketch.sum(axis=0) / bag.size)
+        self._likeness = np.zeros(bag.size, np.float32)
+        self._topics = topics
+        share = np.bincount(topics, features.lengths) / max(1, features.lengths.sum())
+        self._unopened = _NEW_TOPIC * np.minimum(1, 2 * share * count)
+
+    def gains(self) -> np.ndarray:
+        gains = self._scores + self._unopened[self._topics]
+        if self.listed:
+            gains -= self._bag.by_sentence(self._shares * self._said[self._bag.columns])
+            gains -= _LIKENESS * self._likeness
+        return gains.round(5)  # so that position, not rounding, breaks a tie
+
+    def best(self, among: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        gains = self.gains()
+        rows = (among & self._free).nonzero()[0]
+        return rows[(-gains[rows]).argsort(kind="stable")[:count]], gains
+
+    def add(self, rows: list[int], gains: np.ndarray) -> None:
+        bag = self._bag
+        for row in rows:
+            self.listed[row] = float(gains[row])
+            self._free[row] = False
+            self._said[bag.columns[bag.starts[row] : bag.starts[row + 1]]] = 1
+            self._unopened[self._topics[row]] = 0
+            if row + 1 < bag.size and self._leans[row + 1]:  # what it leans on is now there
+                self._scores[row + 1] += PENALTIES["leans"]
+        alike = self._directions @ self._directions[rows[:100]].T
+        np.maximum(self._likeness, alike.max(axis=1), out=self._likeness)

@@ -1,0 +1,82 @@
+"""Finds the unrelated topics of a document by the words that its passages share."""
+
+import numpy as np
+
+from clustersum.selection.features import Features
+
+_MOST_BLOCKS = 150  # longer documents are read in blocks of several sentences
+_LEAST_PASSAGE = 3
+_MOST_PASSAGES = 12
+# Passages are one topic if their sentences are this alike, relative to those within each.
+_RELATED = 0.18
+
+
+def find_topics(features: Features) -> np.ndarray:
+    """A topic number for each sentence. Most articles have one topic."""
+    bag = features.bag
+    if bag.size < 2 * _LEAST_PASSAGE:
+        return np.zeros(bag.size, int)
+    block_size = -(-bag.size // _MOST_BLOCKS)
+    sums = _similarity_sums(features, block_size)
+    cuts = _passages(sums)
+    corners = sums[cuts][:, cuts]
+    between = corners[1:, 1:] - corners[1:, :-1] - corners[:-1, 1:] + corners[:-1, :-1]
+    sizes = cuts[1:] - cuts[:-1]
+    return _merge(between, sizes.astype(float)).repeat(sizes * block_size)[: bag.size]
+
+
+def _similarity_sums(features: Features, block_size: int) -> np.ndarray:
+    """[i, j] sums the similarity of the first i blocks to the first j, none to itself."""
+    bag = features.bag
+    shared = features.sentence_counts > 1
+    width, blocks = int(shared.sum()) + 1, -(-bag.size // block_size)
+    columns = (shared.cumsum() * shared)[bag.columns]  # column 0 collects the words said once
+    cells = bag.rows // block_size * width + columns
+    table = np.bincount(cells, features.tf_idf, blocks * width).reshape(blocks, width)[:, 1:]
+    similarity = table @ table.T
+    similarity.flat[:: blocks + 1] = 0
+    sums = np.zeros((blocks + 1, blocks + 1))
+    sums[1:, 1:] = similarity.cumsum(axis=0).cumsum(axis=1)
+    return sums
+
+
+def _passages(sums: np.ndarray) -> np.ndarray:
+    """The cuts that give the most cohesive passages, by dynamic programming."""
+    blocks = len(sums) - 1
+    count = max(2, min(_MOST_PASSAGES, blocks // 5 + 1))
+    edges, diagonal = np.arange(blocks + 1), sums.diagonal()
+    lengths = edges[:, None] - edges  # [end, start]
+    cohesion = (diagonal[:, None] + diagonal - 2 * sums) / np.maximum(lengths, 1)
+    cohesion[lengths < _LEAST_PASSAGE] = -np.inf
+    best = [cohesion[:, 0]]
+    for _ in range(count - 2):
+        best.append((cohesion + best[-1]).max(axis=1))
+    cuts = [blocks]
+    for totals in reversed(best):
+        cuts.append(int((cohesion[cuts[-1]] + totals).round(9).argmax()))
+    return np.array([0, *reversed(cuts)])
+
+
+def _merge(between: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Join the most related groups of passages until the rest are unrelated."""
+    # Plain lists: at a dozen passages they are faster than arrays.
+    totals, size = between.tolist(), sizes.tolist()
+    labels = list(range(len(size)))
+    alive = list(labels)
+    while len(alive) > 1:
+        scale = {
+            a: (max(totals[a][a] / (size[a] - 1) / size[a], 1e-3)) ** 0.5 * size[a] for a in alive
+        }
+        related, a, b = max(
+            (totals[a][b] / (scale[a] * scale[b]), a, b) for a in alive for b in alive if a < b
+        )
+        if related < _RELATED:
+            break
+        alive.remove(b)
+        inside = totals[a][a] + totals[b][b] + 2 * totals[a][b]
+        for other in alive:
+            totals[other][a] = totals[a][other] = totals[a][other] + totals[b][other]
+        totals[a][a] = inside
+        size[a] += size[b]
+        labels = [a if label == b else label for label in labels]
+    return np.array([alive.index(label) for label in labels])

@@ -1,0 +1,1 @@
+"""The three steps: split, embed, pick. They know nothing of Spark."""

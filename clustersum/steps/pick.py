@@ -1,0 +1,109 @@
+"""Step three: cluster the candidates and take one from each cluster."""
+
+import numpy as np
+
+from clustersum.selection.clustering import cluster, natural_count, project
+from clustersum.selection.features import unit_rows
+from clustersum.selection.keywords import cluster_keywords
+from clustersum.selection.length import fill
+from clustersum.selection.picking import (
+    best_members,
+    nearest_members,
+    nearest_unused,
+    salient_clusters,
+)
+from clustersum.settings import Settings
+from clustersum.steps.plan import Candidate, Plan, failure_detail
+from clustersum.summary import Sentence, Summary
+from clustersum.text.sentences import shorten
+from clustersum.text.words import join_sentences
+
+# Rows in order of preference, then each row's cluster and score.
+Ranked = tuple[list[int], list[int], list[float]]
+
+
+def pick(plan: Plan, settings: Settings) -> Summary:
+    """Never raises: a document that cannot be summarized gets a status."""
+    if plan.status != "ok":
+        return Summary(plan.status, plan.detail, sentence_count=plan.sentence_count)
+    if plan.embed and plan.vectors is None:
+        return Summary("failed", "the model gave no vector for a sentence")
+    try:
+        return _summarize(plan, settings)
+    except Exception as error:
+        return Summary("failed", failure_detail("pick", error))
+
+
+def _summarize(plan: Plan, settings: Settings) -> Summary:
+    rows = [row for row, c in enumerate(plan.candidates) if c.priority is not None]
+    candidates = [plan.candidates[row] for row in rows]
+    vectors = None if plan.vectors is None else plan.vectors[rows]
+    order, labels, scores = _rank(candidates, vectors, plan.count, settings)
+
+    budget = settings.max_words or np.inf
+    most = len(set(labels)) if settings.sentences == "auto" else plan.most
+    chosen = sorted(fill(order, [c.words for c in candidates], most, budget))
+    if settings.max_words and (not chosen or (settings.keep_first and chosen[0] != 0)):
+        chosen, best = order[:1], candidates[order[0]]
+        text = shorten(best.text, settings.max_words)
+        candidates[order[0]] = best._replace(text=text, end=best.start + len(text))
+
+    numbers = {label: n for n, label in enumerate(dict.fromkeys(labels[row] for row in chosen))}
+    sentences = [
+        Sentence(c.position, c.start, c.end, c.text, numbers[labels[row]], scores[row], c.source)
+        for row, c in zip(chosen, map(candidates.__getitem__, chosen), strict=True)
+    ]
+    text = join_sentences(sentence.text for sentence in sentences)
+    summary = Summary("ok", plan.detail, text, sentences, plan.sentence_count)
+    if settings.keywords:
+        summary.keywords = cluster_keywords([c.keywords or {} for c in candidates], labels, chosen)
+    if settings.vectors and vectors is not None and plan.vectors is not None:
+        summary.sentence_vectors = vectors[chosen].astype(np.float32)
+        summary.summary_vector = summary.sentence_vectors.mean(axis=0)
+        if "document" in settings.vectors:
+            summary.document_vector = plan.vectors.mean(axis=0, dtype=np.float32)
+    return summary
+
+
+def _rank(
+    candidates: list[Candidate], vectors: np.ndarray | None, k: int, settings: Settings
+) -> Ranked:
+    auto = settings.sentences == "auto"
+    if vectors is None or len(candidates) == 1 or (k >= len(candidates) and not auto):
+        everything = list(range(len(candidates)))
+        return everything, everything, [c.score for c in candidates]
+    if auto:
+        k = natural_count(project(vectors, settings), k, settings)
+    if not settings.keep_first:
+        return _cluster_and_rank(candidates, vectors, k, settings)
+    order, labels, scores = _cluster_and_rank(candidates[1:], vectors[1:], max(1, k - 1), settings)
+    own_cluster = max(labels) + 1 if k > 1 else 0
+    first_score = candidates[0].score if settings.pick == "salience" else 1.0
+    return [0, *(row + 1 for row in order)], [own_cluster, *labels], [first_score, *scores]
+
+
+def _cluster_and_rank(
+    candidates: list[Candidate], vectors: np.ndarray, k: int, settings: Settings
+) -> Ranked:
+    points = project(vectors, settings)
+    if settings.pick == "salience":
+        merits = np.array([c.priority for c in candidates])
+        topics = np.array([c.topic for c in candidates])
+        clusters = salient_clusters(points, merits, topics, k, settings)
+        picks = best_members(clusters.labels, merits)
+        scores = [c.score for c in candidates]
+    else:
+        clusters = cluster(points, k, settings)
+        if settings.pick == "nearest":
+            picks = nearest_unused(points, clusters)
+        else:
+            picks = nearest_members(
+                points if settings.pca else vectors.astype(float), clusters.labels
+            )
+        merits = (
+            (unit_rows(points) * unit_rows(clusters.centres)[clusters.labels]).sum(axis=1).round(4)
+        )
+        scores = merits.tolist()
+    # The rest follow, to use what a word budget has left.
+    order = dict.fromkeys([*picks, *(-merits).argsort(kind="stable").tolist()])
+    return list(order), clusters.labels.tolist(), scores

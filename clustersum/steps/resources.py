@@ -1,0 +1,37 @@
+"""Settings, with the model and profile that they name. Each part loads when first used."""
+
+from functools import cached_property
+from pathlib import Path
+
+from clustersum.encoding.static import StaticEncoder
+from clustersum.encoding.table import TokenTable
+from clustersum.encoding.transformer import TransformerEncoder
+from clustersum.selection.profile import Profile
+from clustersum.selection.salience import SalienceModel
+from clustersum.settings import Settings
+
+
+class Model:
+    """The loaded parts of a bundle. A process keeps one for each bundle that it uses."""
+
+    def __init__(self, bundle: Path, settings: Settings, threads: int, gpu: int = 0) -> None:
+        self._bundle, self._settings, self._threads, self._gpu = bundle, settings, threads, gpu
+        self._table = TokenTable(bundle)
+        self.static = StaticEncoder(self._table)
+
+    @cached_property
+    def transformer(self) -> TransformerEncoder:
+        return TransformerEncoder.load(
+            self._bundle, self._table, self._settings, self._threads, self._gpu
+        )
+
+
+class Resources:
+    def __init__(self, settings: Settings, profile: Profile, model: Model) -> None:
+        self.settings = settings
+        self.salience = SalienceModel(profile)
+        self.model = model
+
+    def changed(self, settings: Settings, profile: Profile | None = None) -> "Resources":
+        """The same model under other settings, none of which may shape the model."""
+        return Resources(settings, profile or self.salience.profile, self.model)

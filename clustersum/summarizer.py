@@ -1,0 +1,134 @@
+"""The three steps in one process."""
+
+import math
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import islice, repeat
+from typing import Any
+
+import numpy as np
+
+from clustersum.config import load_settings
+from clustersum.encoding.bundle import prepare_bundle
+from clustersum.encoding.source import save_objects
+from clustersum.errors import UsageError
+from clustersum.selection.clustering import cluster, project
+from clustersum.selection.features import unit_rows
+from clustersum.selection.profile import Profile
+from clustersum.settings import SUMMARY_GROUPS, Settings
+from clustersum.steps.embed import embed, unpack
+from clustersum.steps.pick import pick
+from clustersum.steps.plan import Plan
+from clustersum.steps.resources import Model, Resources
+from clustersum.steps.split import split
+from clustersum.summary import Sentence, Summary
+
+_DOCUMENTS_AT_ONCE = 1000
+
+
+class Summarizer:
+    """Summarizes without Spark. Keywords are the settings of docs/settings.md.
+
+    `model` and `tokenizer` may also be transformers objects.
+    """
+
+    def __init__(self, **settings: Any) -> None:
+        self._resources = load_resources(load_settings(save_objects(settings), SUMMARY_GROUPS))
+
+    @classmethod
+    def using(cls, resources: Resources) -> "Summarizer":
+        summarizer = cls.__new__(cls)
+        summarizer._resources = resources
+        return summarizer
+
+    @property
+    def settings(self) -> Settings:
+        return self._resources.settings
+
+    def __call__(self, text: str | bytes | None, title: str | None = None) -> Summary:
+        return self.batch([text], [title])[0]
+
+    def batch(self, texts: Iterable[Any], titles: Iterable[Any] | None = None) -> list[Summary]:
+        """One Summary for each text of a list, or of a pandas, Polars or Arrow column."""
+        if isinstance(texts, str | bytes) or hasattr(texts, "columns"):
+            raise UsageError("batch takes a list or a column of texts, not one text or a table")
+        all_titles = repeat(None) if titles is None else map(_plain, titles)
+        documents = zip(map(_plain, texts), all_titles, strict=titles is not None)
+        summaries = []
+        while chunk := list(islice(documents, _DOCUMENTS_AT_ONCE)):
+            plans = self._embedded([split([text], title, self._resources) for text, title in chunk])
+            for (text, _), plan in zip(chunk, plans, strict=True):
+                summaries.append(pick(plan, self.settings))
+                if plan.status == "ok":
+                    summaries[-1].document = text.decode() if isinstance(text, bytes) else text
+        return summaries
+
+    def group(self, texts: Sequence[str | None]) -> Summary:
+        """One summary of several texts. A sentence's `source` is its text's place in the list."""
+        plan = split(list(map(_plain, texts)), None, self._resources)
+        return pick(self._embedded([plan])[0], self.settings)
+
+    def sentence_vectors(self, text: str) -> np.ndarray:
+        """One row for each chosen sentence."""
+        vectors = self._with(vectors=("summary",))(text).sentence_vectors
+        return np.zeros((0, 0), np.float32) if vectors is None else vectors
+
+    def document_vector(self, text: str) -> np.ndarray | None:
+        """The mean of all its sentences' vectors, or None if the text has no summary."""
+        return self._with(vectors=("document",))(text).document_vector
+
+    def elbow(self, text: str, k_max: int = 10) -> list[float]:
+        """The inertia of clustering the sentences of preferred length into 1 to `k_max` clusters."""
+        plan = self._with(pick="nearest", max_words=None)._whole_plan(text, None)
+        if plan.vectors is None:
+            return []
+        points = project(
+            plan.vectors[[c.priority is not None for c in plan.candidates]], self.settings
+        )
+        counts = range(1, min(k_max, len(points)) + 1)
+        return [cluster(points, k, self.settings).inertia for k in counts]
+
+    def explain(self, text: str, title: str | None = None) -> tuple[Summary, list[Sentence]]:
+        """The summary, and every distinct sentence under the cluster of the pick most like it."""
+        plan = self._whole_plan(text, title)
+        summary = pick(plan, self.settings)
+        if summary.status != "ok" or plan.vectors is None:
+            return summary, []
+        chosen = {sentence.index: sentence for sentence in summary.sentences}
+        vectors = unit_rows(plan.vectors.astype(np.float32))
+        likeness = vectors @ vectors[[c.position in chosen for c in plan.candidates]].T
+        sentences = []
+        for c, alike in zip(plan.candidates, likeness, strict=True):
+            score = c.score if self.settings.pick == "salience" else round(float(alike.max()), 4)
+            nearest = summary.sentences[alike.argmax()].cluster
+            other = Sentence(c.position, c.start, c.end, c.text, nearest, score)
+            sentences.append(chosen.get(c.position, other))
+        return summary, sentences
+
+    def _with(self, **changes: Any) -> "Summarizer":
+        return Summarizer.using(self._resources.changed(replace(self.settings, **changes)))
+
+    def _whole_plan(self, text: str, title: str | None) -> Plan:
+        return self._embedded([split([text], title, self._resources, list_all=True)])[0]
+
+    def _embedded(self, plans: list[Plan]) -> list[Plan]:
+        waiting = [plan for plan in plans if plan.embed]
+        vectors = iter(embed([c.text for p in waiting for c in p.candidates], self._resources))
+        for plan in waiting:
+            plan.vectors = unpack(list(islice(vectors, len(plan.candidates))))
+        return plans
+
+
+def load_resources(settings: Settings) -> Resources:
+    profile = Profile.load(settings.profile)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    threads = int(os.environ.get("OMP_NUM_THREADS") or cores or 1)
+    return Resources(settings, profile, Model(prepare_bundle(settings), settings, threads))
+
+
+def _plain(value: Any) -> Any:
+    """A column's cell as a Python value, with each library's missing value as None."""
+    value = value.as_py() if hasattr(value, "as_py") else value
+    missing = type(value).__name__ == "NAType" or (isinstance(value, float) and math.isnan(value))
+    return None if missing else value

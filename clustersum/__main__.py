@@ -1,0 +1,5 @@
+import sys
+
+from clustersum.cli import main
+
+sys.exit(main())

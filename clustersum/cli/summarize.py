@@ -1,0 +1,31 @@
+"""clustersum summarize, and jobs/summarize.py."""
+
+import sys
+from typing import Any
+
+from clustersum.config import load_settings, require_given
+from clustersum.selection.profile import Profile
+from clustersum.spark.session import spark_session
+
+
+def run(given: dict[str, Any]) -> None:
+    settings = load_settings(given)
+    require_given(settings, "input", "output")
+    profile = Profile.load(settings.profile)
+    with spark_session(settings) as spark:
+        from clustersum.spark.job import run_job
+
+        record = run_job(spark, settings, profile)
+    tally = (
+        ", ".join(f"{count:,} {status}" for status, count in record.counts.items()) or "no input"
+    )
+    rows = record.rows
+    reuse = (
+        f"; {rows['reused']:,} reused, {rows['kept']:,} kept"
+        if rows["reused"] or rows["kept"]
+        else ""
+    )
+    print(
+        f"wrote {rows['input'] + rows['kept']:,} rows to {settings.output} ({tally}{reuse})",
+        file=sys.stderr,
+    )

@@ -1,0 +1,1 @@
+"""Reading, the three stages, the broadcast and publishing."""

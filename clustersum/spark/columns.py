@@ -1,0 +1,63 @@
+"""Finds the columns that settings name."""
+
+from dataclasses import dataclass
+
+from pyspark.sql import Column
+from pyspark.sql import functions as F
+from pyspark.sql.types import BinaryType, DataType, NullType, StringType, StructField, StructType
+
+from clustersum.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Found:
+    path: tuple[str, ...]
+    type: DataType
+
+    @property
+    def name(self) -> str:
+        return self.path[-1]
+
+    @property
+    def column(self) -> Column:
+        return F.col(".".join(map(quoted, self.path)))
+
+
+def quoted(name: str) -> str:
+    return "`" + name.replace("`", "``") + "`"
+
+
+def find(schema: DataType, name: str) -> Found | None:
+    """By its exact name, in another case, or as a dotted path into nested fields."""
+    if not isinstance(schema, StructType):
+        return None
+    if field := _field(schema, name):
+        return Found((field.name,), field.dataType)
+    for dot in (i for i, char in enumerate(name) if char == "."):
+        outer = _field(schema, name[:dot])
+        if outer and (inner := find(outer.dataType, name[dot + 1 :])):
+            return Found((outer.name, *inner.path), inner.type)
+    return None
+
+
+def require(schema: StructType, name: str, setting: str, place: str = "the input") -> Found:
+    found = find(schema, name)
+    if found is None:
+        has = ", ".join(schema.names[:20])
+        raise UsageError(f"{place} has no column {name!r} (it has {has}); set {setting}")
+    return found
+
+
+def require_text(schema: StructType, name: str, setting: str) -> Found:
+    found = require(schema, name, setting)
+    if not isinstance(found.type, StringType | BinaryType | NullType):
+        kind = found.type.simpleString()[:60]
+        raise UsageError(f"column {name!r} holds {kind}, not text; set {setting} to a text column")
+    return found
+
+
+def _field(schema: StructType, name: str) -> StructField | None:
+    alike = [field for field in schema.fields if field.name.strip().lower() == name.lower()]
+    return next(
+        (field for field in schema.fields if field.name == name), alike[0] if alike else None
+    )

@@ -1,0 +1,188 @@
+"""The nightly job: read, summarize what is new, stage, check, publish."""
+
+import uuid
+from dataclasses import asdict
+from datetime import UTC, datetime
+from functools import reduce
+
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql.types import StringType, StructField, StructType
+
+from clustersum.encoding.bundle import Manifest
+from clustersum.errors import ClustersumError, TooManyRejectedError, UsageError
+from clustersum.selection.profile import Profile
+from clustersum.settings import Settings
+from clustersum.spark import publishing
+from clustersum.spark.columns import quoted
+from clustersum.spark.documents import HASH
+from clustersum.spark.earlier import rows_that_stay
+from clustersum.spark.output import Output, read_dataset
+from clustersum.spark.parts import Parts
+from clustersum.spark.reading import Input
+from clustersum.spark.record import FOLDER, Record, recipe, versions
+from clustersum.spark.roster import SIZE, Roster
+from clustersum.spark.shipment import bundle_for, ship
+
+
+def run_job(spark: SparkSession, settings: Settings, profile: Profile) -> Record:
+    assert settings.output
+    source, output = Input.locate(spark, settings), Output(spark, settings.output)
+    for root in source.roots:
+        if root.overlaps(output.path):
+            raise UsageError(f"output {output.path} overlaps input {root}; name another output")
+    now = datetime.now(UTC)
+    run_id = f"{now:%Y%m%dT%H%M%S}-{uuid.uuid4().hex[:8]}"
+    record = Record(run_id, now.isoformat(timespec="seconds"), asdict(settings))
+    with output.held(run_id) as lock:
+        run = _Run(spark, settings, output, record)
+        try:
+            run.stage(source, profile)
+        finally:
+            spark.catalog.clearCache()
+        lock.confirm()
+        publishing.publish(run.folder, output.path)
+        (output.work / "parts").delete()
+    return record
+
+
+class _Run:
+    def __init__(
+        self, spark: SparkSession, settings: Settings, output: Output, record: Record
+    ) -> None:
+        self.spark, self.settings, self.output, self.record = spark, settings, output, record
+        self.folder = output.run_folder(record.run_id)
+        self.staged = publishing.staged_in(self.folder)
+        self.earlier = output.earlier_run(settings.mode)
+
+    def stage(self, source: Input, profile: Profile) -> None:
+        spark, settings, record, earlier = self.spark, self.settings, self.record, self.earlier
+        with record.timing("open"):
+            frame = source.read()
+            frame = self._no_rows() if frame is None else frame
+            roster = Roster.of(frame, settings)
+        with record.timing("model"):
+            self.bundle = bundle_for(spark, settings)
+            manifest = Manifest.read(self.bundle)
+        record.model = {"name": settings.model, **asdict(manifest)}
+        record.recipe = recipe(settings, manifest.revision, profile.digest())
+        record.versions = versions(spark.version)
+        parts = Parts(spark, self.output.work, settings, record.recipe)
+        carried = (StructField(f.name, f.dataType) for f in roster.rows.schema.fields[:-2])
+        schema = StructType([*carried, *parts.schema])
+        record.schema = schema.jsonValue()
+
+        with record.timing("read"):
+            roster.survey(source, frame)
+            old = self.output.read(earlier) if earlier else None
+            staying = (
+                rows_that_stay(old, earlier, record, roster, settings) if earlier and old else None
+            )
+        with record.timing("summarize"):
+            reusable = old if settings.mode == "update" and staying else None
+            summaries = self._summarize(roster, parts, reusable, profile)
+        with record.timing("write"):
+            self._write(roster, summaries, staying, schema)
+        if earlier:
+            record.number = earlier.number + 1
+            (self.output.path / FOLDER).copy_to(self.staged / FOLDER)
+        record.write(self.staged)
+
+    def _summarize(
+        self, roster: Roster, parts: Parts, old: DataFrame | None, profile: Profile
+    ) -> DataFrame | None:
+        """One row for each distinct text: found in the output, in a killed run's parts, or new."""
+        known = _union(parts.finished(), old and old.select(*parts.schema.names))
+        documents, count, size = roster.documents, roster.count, roster.size
+        if known:
+            known = known.where("status != 'failed'")
+            hashes = known.select(HASH)
+            waiting = roster.rows.join(hashes, HASH, "left_anti")
+            count, size = waiting.agg(F.count("*"), F.sum(f"{SIZE}.bytes")).collect()[0]
+            documents = documents.join(_shrunk(waiting.select(HASH), count), HASH, "left_semi")
+            known = known.dropDuplicates([HASH])
+        self.record.rows = {
+            "input": roster.count,
+            "summarized": count,
+            "reused": roster.count - count,
+        }
+        if not count:
+            return known
+        shipment = ship(self.spark, self.settings, profile, self.bundle)
+        light = self.record.model["engine"] == "static" or self.record.model["device"] == "cuda"
+        return _union(
+            known, parts.summarize(documents, count, size or 0, shipment, light, self.folder)
+        )
+
+    def _write(
+        self,
+        roster: Roster,
+        summaries: DataFrame | None,
+        staying: DataFrame | None,
+        schema: StructType,
+    ) -> None:
+        record = self.record
+        if summaries and roster.count:
+            record.counts = self._append(
+                roster.rows.join(summaries, HASH), roster.partitions, schema
+            )
+        _require_rows(sum(record.counts.values()), roster.count)
+        rejected = roster.count - record.counts.get("ok", 0)
+        if rejected > self.settings.max_rejected * roster.count:
+            tally = ", ".join(f"{count} {status}" for status, count in record.counts.items())
+            raise TooManyRejectedError(
+                f"{rejected} of {roster.count} rows got no summary ({tally}), so nothing was "
+                "published; check the input, or raise --max-rejected"
+            )
+        record.rows["kept"] = staying.count() if staying else 0
+        record.dataset_counts = record.counts
+        if staying and record.rows["kept"]:
+            record.dataset_counts = self._append(staying, roster.partitions, schema)
+            _require_rows(sum(record.dataset_counts.values()), roster.count + record.rows["kept"])
+        if not record.dataset_counts:  # one empty file, so that readers still find the columns
+            _empty(self.spark, schema).write.parquet(str(self.staged))
+
+    def _append(self, rows: DataFrame, partitions: list[str], schema: StructType) -> dict[str, int]:
+        """Add rows to the staged dataset, and count all that it now holds by reading it."""
+        rows = rows.select(*map(quoted, schema.names))
+        if partitions:
+            rows = rows.hint("rebalance", *(F.col(quoted(name)) for name in partitions))
+        rows.write.mode("append").partitionBy(*partitions).parquet(str(self.staged))
+        counts = read_dataset(self.spark, self.staged, schema).groupBy("status").count().collect()
+        return dict(sorted((row[0], row[1]) for row in counts))
+
+    def _no_rows(self) -> DataFrame:
+        """An input for a night without files, with the columns that the output already has."""
+        settings = self.settings
+        before = StructType.fromJson(self.earlier.schema) if self.earlier else StructType()
+        named = [
+            settings.group_by or settings.id_column or "id",
+            *settings.keep,
+            *settings.partition_by,
+        ]
+        named += filter(None, [settings.id_column, settings.text_column, settings.title_column])
+        types = {name.lower(): StructField(name, StringType()) for name in named}
+        types |= {f.name.lower(): f for f in before.fields if f.name.lower() in types}
+        return _empty(self.spark, StructType(list(types.values())))
+
+
+def _empty(spark: SparkSession, schema: StructType) -> DataFrame:
+    return spark.range(0).select(*(F.lit(None).cast(f.dataType).alias(f.name) for f in schema))
+
+
+def _union(*frames: DataFrame | None) -> DataFrame | None:
+    present = [frame for frame in frames if frame]
+    return reduce(lambda a, b: a.unionByName(b), present) if present else None
+
+
+def _shrunk(hashes: DataFrame, count: int) -> DataFrame:
+    """A few hashes go to the texts, which spares shuffling every text."""
+    return F.broadcast(hashes) if count < 200_000 else hashes
+
+
+def _require_rows(written: int, expected: int) -> None:
+    if written != expected:
+        raise ClustersumError(
+            f"{written} rows were written where {expected} were due, so nothing was published; "
+            "did the input change during the run?"
+        )

@@ -1,0 +1,101 @@
+"""Summarizes in parts that outlive a killed run. A part maps text hashes to their summaries."""
+
+import hashlib
+import json
+import math
+from typing import Any
+
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql.types import StringType, StructField, StructType
+
+from clustersum.settings import Settings
+from clustersum.spark.documents import DOCUMENT, HASH
+from clustersum.spark.files import Path
+from clustersum.spark.progress import showing_progress
+from clustersum.spark.shipment import Shipment
+from clustersum.spark.stages import summarize_documents, summary_fields
+
+_TASK_BYTES = 2_000_000
+_LIGHT_WORK = 8  # without a transformer on the CPU, text passes about this much faster
+_LARGEST_PART = 16  # in first parts, unless that would make more than _MOST_PARTS
+_MOST_PARTS = 50
+_SLOTS = 1 << 20
+
+
+class Parts:
+    def __init__(
+        self, spark: SparkSession, work: Path, settings: Settings, recipe: dict[str, Any]
+    ) -> None:
+        self._spark, self._settings = spark, settings
+        self._all = work / "parts"
+        self._folder = self._all / hashlib.sha256(json.dumps(recipe).encode()).hexdigest()[:16]
+        self.schema = StructType([*summary_fields(settings), StructField(HASH, StringType())])
+
+    def finished(self) -> DataFrame | None:
+        """What earlier, unpublished runs of this recipe finished."""
+        for folder in self._all.children():
+            if folder.name != self._folder.name:
+                folder.delete()
+        return self._read(
+            [part for part in self._folder.children() if (part / "_finished").exists()]
+        )
+
+    def summarize(
+        self,
+        documents: DataFrame,
+        count: int,
+        size: int,
+        shipment: Shipment,
+        light: bool,
+        run: Path,
+    ) -> DataFrame | None:
+        """`documents` are about `count` rows with `size` bytes of text."""
+        context = self._spark.sparkContext
+        cores = max(
+            1, context.defaultParallelism // int(context.getConf().get("spark.task.cpus") or 1)
+        )
+        work = size / (_LIGHT_WORK if light else 1)
+        shares = _shares(work / (self._settings.part_megabytes * 1e6 * cores))
+        pieces = self._cut(documents.select(HASH, DOCUMENT), shares, run / "waiting")
+        done = context.accumulator(0)
+        written = []
+        with showing_progress(count, lambda: done.value):
+            for number, (piece, share) in enumerate(zip(pieces, shares, strict=True)):
+                # Whole waves, so that no core idles while the last task runs.
+                tasks = cores * max(1, math.ceil(work * share / _TASK_BYTES / cores))
+                part = self._folder / f"{run.name}-{number}"
+                summarize_documents(piece, shipment, tasks, True, done).write.parquet(str(part))
+                (part / "_finished").write()
+                written.append(part)
+        return self._read(written)
+
+    def _cut(self, documents: DataFrame, shares: list[float], folder: Path) -> list[DataFrame]:
+        """One pass over the input, whatever the number of parts."""
+        if len(shares) == 1:
+            return [documents]
+        slot = F.pmod(F.xxhash64(HASH), F.lit(_SLOTS))
+        edges = F.array(*(F.lit(int(sum(shares[:n]) * _SLOTS)) for n in range(1, len(shares))))
+        part = F.size(F.filter(edges, lambda edge: edge <= slot))
+        # Small row groups: the writer keeps one in memory for each task.
+        writer = documents.withColumn("part", part).write.option("parquet.block.size", 16 << 20)
+        writer.partitionBy("part").parquet(str(folder))
+        stored = self._spark.read.schema(
+            StructType([*documents.schema]).add("part", "int")
+        ).parquet(folder.pattern)
+        return [stored.where(F.col("part") == number).drop("part") for number in range(len(shares))]
+
+    def _read(self, parts: list[Path]) -> DataFrame | None:
+        patterns = [part.pattern for part in parts]
+        return self._spark.read.schema(self.schema).parquet(*patterns) if parts else None
+
+
+def _shares(units: float) -> list[float]:
+    """Parts double in size: a kill soon has something to resume from, and a long run has few."""
+    largest = max(_LARGEST_PART, units / _MOST_PARTS)
+    sizes: list[float] = []
+    size, left = 1.0, units
+    while left > 2 * size:
+        sizes.append(size)
+        size, left = min(2 * size, largest), left - size
+    return [size / units for size in (*sizes, left)] if sizes else [1.0]

@@ -1,0 +1,182 @@
+"""Reads the input with Spark's readers, so that no file or record is passed over silently."""
+
+import re
+from dataclasses import dataclass
+from os.path import commonprefix
+from typing import Any
+
+from py4j.protocol import Py4JJavaError
+from pyspark.errors import AnalysisException, PySparkException
+from pyspark.sql import DataFrame, DataFrameReader, SparkSession
+from pyspark.sql import functions as F
+
+from clustersum.errors import UsageError, first_line
+from clustersum.settings import Settings
+from clustersum.spark.columns import find, quoted, require
+from clustersum.spark.files import Path, is_hidden
+
+_FORMATS = {
+    "csv": "csv", "tsv": "csv", "jsonl": "jsonl", "ndjson": "jsonl", "json": "jsonl",
+    "txt": "text", "md": "text",
+}  # fmt: skip
+_EXTENSION = re.compile(r"\.(\w+)(?:\.(?:gz|bz2|zst))?$")
+
+
+@dataclass
+class Input:
+    spark: SparkSession
+    settings: Settings
+    roots: list[Path]
+    files: dict[str, int]  # URI -> bytes
+    format: str
+
+    @classmethod
+    def locate(cls, spark: SparkSession, settings: Settings) -> "Input":
+        roots = []
+        for uri in settings.input:
+            path = Path.of(spark, uri)
+            matches = [m for m in path.matches() if not is_hidden(m.name) or m.is_folder()]
+            if not matches:
+                raise UsageError(f"input {uri} matches no file that Spark reads; check the path")
+            roots += matches if path.exists() else [m for m in matches if not is_hidden(m.name)]
+        roots = list({str(root): root for root in roots}.values())
+        files = {uri: size for root in roots for uri, size in root.data_files()}
+        return cls(spark, settings, roots, files, _format(settings, files))
+
+    def read(self) -> DataFrame | None:
+        """The selected rows, or None if there is no file to learn the columns from."""
+        settings = self.settings
+        if self.format != "parquet":
+            self._check_encoding()
+        for uri, size in self.files.items():
+            if not size and self.format == "parquet":
+                raise UsageError(f"cannot read {uri} (it has 0 bytes); repair it or leave it out")
+        if not (self.files if self.format == "text" else any(self.files.values())):
+            return None
+        frame = self._read_texts() if self.format == "text" else self._load(self._reader())
+        if self.format == "parquet":
+            wanted = [settings.text_column, settings.id_column or "id", *settings.keep]
+            if len(self.files) > 1 and not all(find(frame.schema, name) for name in wanted):
+                frame = self._load(self._reader().option("mergeSchema", True))  # reads every footer
+            frame = self._with_timestamps(frame)
+        if not frame.columns:
+            return None
+        try:
+            return frame.where(settings.where) if settings.where else frame
+        except AnalysisException as error:
+            raise UsageError(f"where is not a valid condition: {first_line(error)}") from None
+
+    def require_in_each_file(self, frame: DataFrame, name: str, setting: str) -> None:
+        """Spark reads a column that a file lacks as nulls, so look into files with only nulls."""
+        column = require(frame.schema, name, setting).column
+        filled = frame.groupBy(F.input_file_name().alias("file")).agg(
+            F.count(column).alias("values")
+        )
+        for row in filled.where("values = 0").toLocalIterator():
+            jvm: Any = self.spark._jvm
+            file = Path.of(
+                self.spark, jvm.org.apache.hadoop.fs.Path(jvm.java.net.URI(row.file)).toString()
+            )
+            if f"/{name}=" not in str(file):
+                require(self._reader().load(file.pattern).schema, name, setting, place=str(file))
+
+    def _reader(self) -> DataFrameReader:
+        reader, encoding = self.spark.read, self.settings.encoding
+        if self.format == "jsonl":
+            return reader.format("json").options(mode="FAILFAST", encoding=encoding, lineSep="\n")
+        if self.format == "csv":
+            tabs = all(".tsv" in uri[-8:].lower() for uri in self.files)
+            delimiter = self.settings.delimiter or ("\t" if tabs else ",")
+            return reader.format("csv").options(
+                mode="FAILFAST",
+                encoding=encoding,
+                sep=delimiter,
+                header=True,
+                enforceSchema=False,
+                multiLine=True,
+                escape='"',
+                unescapedQuoteHandling="RAISE_ERROR",
+            )
+        return reader.format("binaryFile" if self.format == "text" else "parquet")
+
+    def _load(self, reader: DataFrameReader) -> DataFrame:
+        # Spark either finds partitions or descends into plain folders, never both.
+        base = self._partition_base()
+        reader = (
+            reader.option("basePath", base) if base else reader.option("recursiveFileLookup", True)
+        )
+        frame = reader.load([root.pattern for root in self.roots])
+        if base and len(frame.inputFiles()) < len(self.files):
+            raise UsageError(
+                f"{base} has files outside its key=value folders; move them or give a glob"
+            )
+        return frame
+
+    def _partition_base(self) -> str | None:
+        bases = {re.sub(r"(/[^/=]+=[^/]*)+$", "", uri.rpartition("/")[0]) for uri in self.files}
+        partitioned = any("=" in uri.rsplit("/", 2)[-2] for uri in self.files)
+        return bases.pop() if partitioned and len(bases) == 1 else None
+
+    def _read_texts(self) -> DataFrame:
+        """One row for each file; its id is its path below the input folder."""
+        frame = self._load(self._reader())
+        content = F.col("content")
+        if self.settings.encoding.upper().replace("-", "") != "UTF8":
+            self.spark.conf.set("spark.sql.legacy.codingErrorAction", "true")  # as CSV: U+FFFD
+            content = F.decode(content, self.settings.encoding)
+        partitions = frame.columns[4:]
+        frame = frame.select(
+            F.col("path").alias("id"), content.cast("string").alias("text"), *partitions
+        )
+        if empty := [(uri, "") for uri, size in self.files.items() if not size]:  # Spark skips them
+            rows = self.spark.createDataFrame(empty, "id string, text string")
+            frame = frame.unionByName(rows, allowMissingColumns=True)
+        folders = [f"{root if root.is_folder() else root.parent}/" for root in self.roots]
+        shared = commonprefix(folders).rpartition("/")[0]
+        return frame.withColumn("id", F.substr(F.col("id"), F.lit(len(shared) + 2)))
+
+    def _with_timestamps(self, frame: DataFrame) -> DataFrame:
+        """Nanosecond timestamps, which Spark reads as numbers, as timestamps again."""
+        jvm: Any = self.spark._jvm
+        session: Any = self.spark
+        parquet = jvm.org.apache.parquet.hadoop
+        file = Path.of(self.spark, min(self.files))
+        source = parquet.util.HadoopInputFile.fromPath(
+            file.java, session._jsc.hadoopConfiguration()
+        )
+        try:
+            reader = parquet.ParquetFileReader.open(source)
+        except Py4JJavaError:
+            raise UsageError(f"cannot read {file} as Parquet; repair it or leave it out") from None
+        schema = reader.getFileMetaData().getSchema().toString()
+        reader.close()
+        for name, utc in re.findall(r"(?m)^  \w+ int64 (.*) \(TIMESTAMP\(NANOS,(\w+)\)\)", schema):
+            micros = f"{quoted(name)} div 1000"
+            wall_clock = (
+                f"timestamp_ntz'1970-01-01' + make_dt_interval(0, 0, 0, 0.000001) * ({micros})"
+            )
+            frame = frame.withColumn(
+                name, F.expr(f"timestamp_micros({micros})" if utc == "true" else wall_clock)
+            )
+        return frame
+
+    def _check_encoding(self) -> None:
+        jvm: Any = self.spark._jvm
+        try:
+            jvm.java.nio.charset.Charset.forName(self.settings.encoding)
+        except (Py4JJavaError, PySparkException):
+            name = self.settings.encoding
+            raise UsageError(f"encoding is {name!r}; give one such as UTF-8 or GB18030") from None
+
+
+def _format(settings: Settings, files: dict[str, int]) -> str:
+    if settings.format != "auto":
+        return settings.format
+    examples = {}
+    for uri in files:
+        extension = _EXTENSION.search(uri.lower())
+        examples[_FORMATS.get(extension[1], "parquet") if extension else "parquet"] = uri
+    if len(examples) > 1:
+        first, second, *_ = examples.values()
+        raise UsageError(f"the input mixes formats ({first}, {second}); pick one with a glob")
+    return next(iter(examples), "parquet")

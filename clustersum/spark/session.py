@@ -1,0 +1,114 @@
+"""Starts Spark for the commands. The library never touches a session's settings."""
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+
+from pyspark import SparkConf, SparkContext
+from pyspark.sql import SparkSession
+
+from clustersum.errors import UsageError, first_line
+from clustersum.settings import Settings
+from clustersum.spark.failures import explained
+
+_INSTALL_JAVA = "install Java 17 or newer, such as with: sudo apt install default-jre-headless"
+
+# The job is wrong without these.
+_REQUIRED = {
+    "spark.sql.legacy.parquet.nanosAsLong": "true",  # pandas writes such timestamps
+    "spark.sql.legacy.javaCharsets": "true",  # GB18030
+    "spark.sql.csv.parser.columnPruning.enabled": "false",  # it hides malformed records
+    "spark.sql.files.ignoreCorruptFiles": "false",
+    "spark.sql.files.ignoreMissingFiles": "false",
+    "spark.sql.parquet.datetimeRebaseModeInWrite": "CORRECTED",
+    "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
+}
+# These yield to the user's.
+_DEFAULTS = {
+    "spark.ui.showConsoleProgress": "false",
+    "spark.sql.parquet.columnarReaderBatchSize": "256",  # rows are whole documents
+    "spark.sql.execution.arrow.maxBytesPerBatch": str(16 << 20),
+    "spark.broadcast.compress": "false",  # weights do not compress
+}
+_LOCAL_DEFAULTS = {
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.ui.enabled": "false",
+    "spark.sql.shuffle.partitions": "32",
+}
+
+
+@contextmanager
+def spark_session(settings: Settings) -> Iterator[SparkSession]:
+    """A session in which Spark's failures become one-line errors."""
+    active = SparkSession.getActiveSession()
+    with explained():
+        spark = active.newSession() if active else _start(settings)
+        for key, value in _REQUIRED.items():
+            spark.conf.set(key, value)
+        try:
+            yield spark
+        finally:
+            if not active:
+                spark.stop()
+
+
+def _start(settings: Settings) -> SparkSession:
+    if "PYSPARK_GATEWAY_PORT" not in os.environ:  # spark-submit has not started the JVM for us
+        _launch_jvm(settings)
+    SparkContext._ensure_initialized()
+    conf = SparkConf().setAppName("clustersum")
+    conf.setMaster(settings.master or conf.get("spark.master") or "local[*]")
+    conf.setIfMissing("spark.log.level", settings.spark_log.upper())
+    local = conf.get("spark.master", "").startswith("local")
+    for key, value in (_DEFAULTS | (_LOCAL_DEFAULTS if local else {})).items():
+        conf.setIfMissing(key, value)
+    if local:
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    try:
+        return SparkSession.builder.config(conf=conf).getOrCreate()
+    except Exception as error:
+        if "Master URL" not in str(error) and "Master must" not in str(error):
+            raise
+        raise UsageError(f"master is {settings.master!r}; give one such as local[4]") from None
+
+
+def _launch_jvm(settings: Settings) -> None:
+    fetched = Path(sys.prefix, "java")  # where `make` puts a runtime
+    if fetched.is_dir():
+        os.environ["JAVA_HOME"] = str(fetched)
+    home = os.environ.get("JAVA_HOME")
+    if not shutil.which(Path(home, "bin", "java") if home else "java"):
+        raise UsageError(f"no Java in {f'JAVA_HOME ({home})' if home else 'PATH'}; {_INSTALL_JAVA}")
+    if (settings.master or "local").startswith("local"):
+        os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+    # Spark's launch scripts look for these through whichever python3 is first on PATH.
+    from pyspark.find_spark_home import _find_spark_home
+
+    os.environ["SPARK_HOME"] = _find_spark_home()
+    os.environ.setdefault("SPARK_SCALA_VERSION", "2.13")
+    with tempfile.TemporaryFile() as log:
+        try:
+            with _stderr_to(log.fileno()) if settings.spark_log == "off" else nullcontext():
+                SparkContext._ensure_initialized()
+        except Exception as error:
+            log.seek(0)
+            said = " ".join(log.read(400).decode(errors="replace").split()) or first_line(error)
+            raise UsageError(f"Spark did not start ({said}); {_INSTALL_JAVA}") from None
+
+
+@contextmanager
+def _stderr_to(descriptor: int) -> Iterator[None]:
+    """A process started meanwhile keeps writing there: no log setting silences the JVM's start."""
+    sys.stderr.flush()
+    saved = os.dup(2)
+    os.dup2(descriptor, 2)
+    try:
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)

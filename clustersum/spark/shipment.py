@@ -1,0 +1,128 @@
+"""Carries the model from the driver to the Python workers, which never download."""
+
+import fcntl
+import os
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from pyspark.sql import SparkSession
+
+from clustersum.encoding.bundle import prepare_bundle
+from clustersum.selection.profile import Profile
+from clustersum.settings import Settings
+from clustersum.steps.resources import Model, Resources
+
+_CHUNK_BYTES = 32 << 20  # the JVM holds one at a time, so a large model needs no larger heap
+_MODELS_PER_WORKER = 2
+
+_sent: WeakKeyDictionary[Any, dict[str, Any]] = WeakKeyDictionary()
+_models: dict[tuple[str, int | None], Model] = {}
+_resources: dict[tuple[str, Settings, str], Resources] = {}
+
+
+@dataclass(frozen=True)
+class Shipment:
+    settings: Settings
+    profile: str  # as JSON
+    bundle: str
+    chunks: list[tuple[str, Any]] | None  # file name and broadcast; None under Spark Connect
+
+    def open(self) -> Resources:
+        """In a worker. Spark forgets broadcasts between tasks, so what is built is kept here."""
+        key = (self.bundle, self.settings, self.profile)
+        if key not in _resources:
+            _resources.clear()
+            _resources[key] = Resources(
+                self.settings, Profile.from_json(self.profile), self._model()
+            )
+        return _resources[key]
+
+    def _model(self) -> Model:
+        from pyspark import TaskContext
+
+        key = (self.bundle, self.settings.batch_tokens)
+        if key not in _models:
+            if len(_models) >= _MODELS_PER_WORKER:
+                del _models[next(iter(_models))]
+            task = TaskContext.get()
+            assert task
+            card = task.resources().get("gpu")
+            os.environ["RAYON_NUM_THREADS"] = str(task.cpus())  # the tokenizer's threads
+            os.environ["TOKENIZERS_PARALLELISM"] = str(task.cpus() > 1).lower()
+            gpu = int(card.addresses[0]) if card and card.addresses[0].isdigit() else 0
+            _models[key] = Model(self._unpacked(), self.settings, task.cpus(), gpu)
+        return _models[key]
+
+    def _unpacked(self) -> Path:
+        """The first worker of an executor writes the files, and the others map the same ones."""
+        from pyspark import SparkFiles
+
+        if self.chunks is None:
+            return Path(SparkFiles.get(f"{self.bundle}.zip"))
+        folder = Path(SparkFiles.getRootDirectory(), self.bundle).absolute()
+        folder.mkdir(parents=True, exist_ok=True)
+        with (folder / "unpacked").open("ab") as marker:
+            fcntl.flock(marker, fcntl.LOCK_EX)
+            if not os.fstat(marker.fileno()).st_size:
+                started = set()
+                for name, chunk in self.chunks:
+                    (folder / name).parent.mkdir(exist_ok=True)
+                    with (folder / name).open("ab" if name in started else "wb") as file:
+                        file.write(chunk.value)
+                    started.add(name)
+                    vars(chunk).pop("_value")  # or the worker would hold the model twice
+                marker.write(b"yes")
+        return folder
+
+
+def bundle_for(spark: SparkSession, settings: Settings) -> Path:
+    """The executors' device counts, not the driver's."""
+    if settings.device == "auto":
+        gpus = float(spark.conf.get("spark.task.resource.gpu.amount", None) or 0)
+        settings = replace(
+            settings, device="cuda" if gpus and settings.precision != "int8" else "cpu"
+        )
+    return prepare_bundle(settings)
+
+
+def ship(spark: SparkSession, settings: Settings, profile: Profile, bundle: Path) -> Shipment:
+    """Sends a bundle once in a session's life."""
+    sent = _sent.setdefault(spark if is_connect(spark) else spark.sparkContext, {})
+    if bundle.name not in sent:
+        if is_connect(spark):
+            spark.addArtifacts(str(_zipped(bundle)), archive=True)
+            sent[bundle.name] = None
+        else:
+            broadcast = spark.sparkContext.broadcast
+            sent[bundle.name] = [(name, broadcast(chunk)) for name, chunk in _chunks(bundle)]
+    return Shipment(settings, profile.to_json(), bundle.name, sent[bundle.name])
+
+
+def is_connect(spark: SparkSession) -> bool:
+    return ".connect." in type(spark).__module__
+
+
+def _files(bundle: Path) -> list[str]:
+    return sorted(str(file.relative_to(bundle)) for file in bundle.rglob("*") if file.is_file())
+
+
+def _chunks(bundle: Path) -> Iterator[tuple[str, bytes]]:
+    for name in _files(bundle):
+        with (bundle / name).open("rb") as file:
+            while chunk := file.read(_CHUNK_BYTES):
+                yield name, chunk
+
+
+def _zipped(bundle: Path) -> Path:
+    archive = bundle.with_suffix(".zip")
+    if not archive.exists():
+        draft = bundle.with_suffix(f".{os.getpid()}")
+        with zipfile.ZipFile(draft, "w") as zipped:
+            for name in _files(bundle):
+                zipped.write(bundle / name, name)
+        draft.rename(archive)
+    return archive

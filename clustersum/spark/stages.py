@@ -1,0 +1,92 @@
+"""Documents in, summaries out: split and explode, embed, then cluster and pick."""
+
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.types import BinaryType, LongType, StructField, StructType
+
+from clustersum.settings import Settings
+from clustersum.spark import udfs, wire
+from clustersum.spark.documents import DOCUMENT, HASH
+from clustersum.spark.shipment import Shipment
+
+_ROUTES_PER_TASK = 16
+
+
+def summary_fields(settings: Settings) -> list[StructField]:
+    return from_arrow_schema(wire.summary_schema(settings)).fields
+
+
+def summarize_documents(
+    documents: DataFrame,
+    shipment: Shipment,
+    tasks: int,
+    distinct: bool = False,
+    progress: Any = None,
+) -> DataFrame:
+    """From the columns of `as_documents`: the carried ones, the summary's, then HASH.
+
+    With `distinct`, documents that share a hash give one row.
+    """
+    settings = shipment.settings
+    kept = documents.schema.fields[:-1]
+    carried = [f"c{number}" for number in range(len(kept))]  # the caller's names may be anything
+    rows = documents.toDF(*carried, DOCUMENT)
+
+    # A row's way through both shuffles depends on its content alone. A retried task may see its
+    # rows in another order, and yet sends each to the same reducer: none is lost or doubled.
+    content = F.col(carried[-1])
+    rows = rows.repartition(tasks, content)
+    rows = rows.dropDuplicates([carried[-1]]) if distinct else rows
+    route = F.pmod(F.hash(content), F.lit(tasks * _ROUTES_PER_TASK)).cast("long")
+    rows = rows.select(route.alias("route"), f"{DOCUMENT}.*", *carried)
+
+    sentences = _split(rows, shipment, progress)
+    if settings.encoder != "static":  # static vectors are a by-product of splitting
+        sentences = _embed(sentences, shipment)
+    summaries = _pick(sentences.repartition(tasks, "route"), settings, carried)
+
+    restored = [
+        F.col(c).alias(f.name, metadata=f.metadata) for c, f in zip(carried, kept, strict=True)
+    ]
+    return summaries.select(
+        *restored[:-1], *wire.summary_schema(settings).names, content.alias(HASH)
+    )
+
+
+def _split(rows: DataFrame, shipment: Shipment, progress: Any) -> DataFrame:
+    keys = [StructField(name, LongType()) for name in ("route", "chunk", "owner")]
+    schema = StructType(
+        [*keys, *from_arrow_schema(wire.SENTENCE_ROWS), *_nullable(rows.schema.fields[3:])]
+    )
+    return rows.mapInArrow(
+        lambda batches: udfs.split_batches(iter(batches), shipment, progress), schema
+    )
+
+
+def _embed(sentences: DataFrame, shipment: Shipment) -> DataFrame:
+    def embed(batches: Iterator[pd.Series]) -> Iterator[pd.Series]:
+        return udfs.embed_batches(batches, shipment)
+
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # of pandas 3
+        vector = F.pandas_udf(embed, BinaryType())(F.when(F.col("embed"), F.col("text")))  # type: ignore[call-overload]
+    return sentences.withColumn("vector", vector)
+
+
+def _pick(sentences: DataFrame, settings: Settings, carried: list[str]) -> DataFrame:
+    def pick(table: pa.Table) -> pa.Table:
+        return udfs.pick_group(table, settings, carried)
+
+    schema = StructType([*(sentences.schema[name] for name in carried), *summary_fields(settings)])
+    # Spark's cost for each group exceeds that of clustering a document, so a group holds several.
+    return sentences.groupBy("route", "chunk").applyInArrow(pick, schema)
+
+
+def _nullable(fields: list[StructField]) -> list[StructField]:
+    return [StructField(field.name, field.dataType) for field in fields]

@@ -1,0 +1,70 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+READY := .venv/ready
+
+.PHONY: setup java run test lint bench quality salience docs dist check-dist check-install check-spark40 clean
+
+setup: $(READY) java
+
+$(READY): pyproject.toml constraints.txt scripts/spark-submit
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(INSTALL) --editable '.[dev]'
+	cp scripts/spark-submit $(BIN)/spark-submit
+	touch $@
+
+java: $(READY)
+	@$(BIN)/python scripts/find_java.py .venv/java
+
+build/sample.parquet: examples/sample.jsonl | $(READY)
+	@mkdir -p build
+	$(BIN)/python -c 'import pandas; pandas.read_json("$<", lines=True).to_parquet("$@")'
+
+run: setup build/sample.parquet
+	$(BIN)/spark-submit jobs/summarize.py --input build/sample.parquet --output build/summaries --mode overwrite --sentences 2
+	@$(BIN)/python examples/show.py build/summaries
+
+test: setup
+	$(BIN)/python -m pytest --quiet --numprocesses 2 --dist loadfile
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+.venv/bench-ready: $(READY)
+	$(INSTALL) --editable '.[bench]'
+	touch $@
+
+# make bench CORPUS=news.parquet [ARGS="--documents 500"]
+bench: setup .venv/bench-ready
+	$(BIN)/python -m benchmarks.speed $(or $(CORPUS),$(error give CORPUS=one or more Parquet files)) $(ARGS)
+
+# These two take the folder of corpora that docs/quality.md lists: make quality DATA=folder
+REFERENCED := en_cnn en_xsum en_multinews en_papers zh_lawbench zh_lexeval zh_meetings
+FOLDER = $(or $(DATA),$(error give DATA=the folder of corpora))
+
+quality: setup .venv/bench-ready
+	$(BIN)/python -m benchmarks.quality $(FOLDER) $(ARGS)
+
+salience: setup
+	$(BIN)/clustersum tune --from-scratch $(REFERENCED:%=--input $(FOLDER)/%.parquet) --output clustersum/selection/salience.json
+
+docs: $(READY)
+	$(BIN)/python scripts/settings_page.py > docs/settings.md
+
+dist: $(READY)
+	scripts/pack_environment.sh
+
+check-dist: setup dist build/sample.parquet
+	scripts/check_dist.sh
+
+check-install: setup build/sample.parquet
+	scripts/check_install.sh
+
+check-spark40: setup
+	scripts/check_spark40.sh
+
+clean:
+	rm -rf build dist

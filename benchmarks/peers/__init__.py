@@ -1,0 +1,1 @@
+"""What one can assemble from public parts."""

@@ -1,0 +1,78 @@
+"""Runs a command, and measures its time and the memory of its processes."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+BIN = Path(sys.executable).parent
+
+
+@dataclass
+class Measured:
+    seconds: float
+    megabytes: dict[str, int]  # peak resident size of the largest worker, driver and JVM
+
+
+def measure(*command: object) -> Measured:
+    environment = os.environ | {"PYTHONPATH": str(Path.cwd()), "SPARK_LOCAL_IP": "127.0.0.1"}
+    peaks = {"worker": 0, "driver": 0, "jvm": 0}
+    with tempfile.TemporaryFile() as log:
+        start = time.monotonic()
+        process = psutil.Popen(list(map(str, command)), env=environment, stdout=log, stderr=log)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                for member in (process, *process.children(recursive=True)):
+                    words = " ".join(member.cmdline())
+                    role = (
+                        "jvm"
+                        if member.name() == "java"
+                        else "worker"
+                        if "pyspark.daemon" in words
+                        else "driver"
+                    )
+                    peaks[role] = max(peaks[role], member.memory_info().rss >> 20)
+            with suppress(subprocess.TimeoutExpired, psutil.TimeoutExpired):
+                process.wait(0.5)
+        seconds = time.monotonic() - start
+        if process.returncode:
+            log.seek(0)
+            sys.exit(f"{command} failed:\n{log.read().decode(errors='replace')[-3000:]}")
+    return Measured(seconds, peaks)
+
+
+def run_job(
+    kind: str,
+    source: Path,
+    output: Path,
+    *options: object,
+    master: str = "local[2]",
+    prefix: tuple[str, ...] = (),
+) -> Measured:
+    """`kind` is a peer (stock, tuned) or a preset."""
+    if "update" not in options:
+        shutil.rmtree(output, ignore_errors=True)
+    submit = (*prefix, BIN / "spark-submit", "--master", master)
+    if kind in ("stock", "tuned"):
+        return measure(*submit, "benchmarks/peers/job.py", kind, source, output)
+    ours = ("--input", source, "--output", output, "--preset", kind, "--sentences", 3)
+    return measure(*submit, "jobs/summarize.py", *ours, *options)
+
+
+def read_texts(corpus: str | Path) -> list[str]:
+    """Distinct texts, so that no job gains from a repeat."""
+    return list(dict.fromkeys(filter(None, pq.read_table(corpus)["text"].to_pylist())))
+
+
+def write_corpus(texts: list[str], path: Path) -> Path:
+    pq.write_table(pa.table({"id": range(len(texts)), "text": texts}), path, row_group_size=2000)
+    return path

@@ -1,6 +1,8 @@
 """clustersum summarize, and jobs/summarize.py."""
 
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from typing import Any
 
 from clustersum.config import load_settings, require_given
@@ -12,10 +14,10 @@ def run(given: dict[str, Any]) -> None:
     settings = load_settings(given)
     require_given(settings, "input", "output")
     profile = Profile.load(settings.profile)
-    with spark_session(settings) as spark:
-        from clustersum.spark.job import run_job
-
-        record = run_job(spark, settings, profile)
+    with ThreadPoolExecutor(1) as pool:
+        job = pool.submit(import_module, "clustersum.spark.job")  # while the JVM starts
+        with spark_session(settings) as spark:
+            record = job.result().run_job(spark, settings, profile)
     tally = (
         ", ".join(f"{count:,} {status}" for status, count in record.counts.items()) or "no input"
     )

@@ -7,7 +7,7 @@ from clustersum.selection.features import unit_rows
 from clustersum.settings import Settings
 
 _SHARPNESS = 3.0  # a sentence weighs e^3 times one that is a standard deviation less salient
-_TOPIC_DISTANCE = 1.0
+_TOPIC_DISTANCE = 1.3  # in typical distances of a sentence from the document's centre
 
 
 def salient_clusters(

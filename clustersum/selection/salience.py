@@ -14,7 +14,11 @@ from clustersum.text.flaws import FLAWS
 PENALTIES = {"furniture": 3.0, "leans": 0.6, "stray_quote": 0.6, "fragment": 0.5, "question": 0.3}
 _PENALTY_ROW = np.array([PENALTIES[flaw] for flaw in FLAWS])
 _TITLE_PULL = 2.0
-_EARLY = 0.5  # readers and references both favour an opening more than overlap alone predicts
+_ASIDE = 0.5  # an aside can match a reference's small words, and still say nothing of the story
+_SLIGHT = 0.15  # predictions are per word, but a short sentence takes a whole place in a summary
+_CENTRALITIES = [SENTENCE_FEATURES.index(name) for name in ("word_centrality", "vector_centrality")]
+_LENGTH = SENTENCE_FEATURES.index("relative_length")
+_EARLY = 0.6  # readers and references both favour an opening more than overlap alone predicts
 
 
 @dataclass
@@ -36,9 +40,12 @@ class SalienceModel:
 
     def score(self, features: Features) -> Salience:
         likelihood = word_likelihood(features, self._word_weights)
-        hidden = self._hidden @ features.of_sentences(likelihood)
+        table = features.of_sentences(likelihood)
+        hidden = self._hidden @ table
         scores = self._output @ np.maximum(hidden, 0) - features.flaws @ _PENALTY_ROW
         scores += _EARLY / (1 + features.position)
+        scores += _ASIDE * np.minimum(table[_CENTRALITIES].sum(axis=0) / 2, 0)
+        scores += _SLIGHT * np.minimum(table[_LENGTH], 0)
         furniture = features.flaws[:, FLAWS.index("furniture")] > 0
         if self.profile.boilerplate:
             keys = map(boilerplate_key, features.document.normalized)

@@ -6,12 +6,13 @@ import numpy as np
 
 from clustersum.selection.features import Features, unit_rows
 from clustersum.selection.salience import PENALTIES, Salience
+from clustersum.selection.topics import Topics
 from clustersum.text.flaws import FLAWS
 
 _REPETITION = 1.5  # the cost of saying only what has been said
 _FILLING = 0.5
 _LIKENESS = 0.1  # the cost of pointing the same way as a listed sentence
-_NEW_TOPIC = 2.0  # the worth of opening a topic, unless it is a very small part of the document
+_NEW_TOPIC = 2.5  # the worth of opening a topic, unless it is a very small part of the document
 _SCRAP = -0.4  # a sentence that scores lower is not worth adding just to fill a budget
 _MOST_ROUNDS = 50  # a long list takes several sentences in a round, to stay linear
 
@@ -25,7 +26,7 @@ class Shortlist:
 def shortlist(
     features: Features,
     salience: Salience,
-    topics: np.ndarray,
+    topics: Topics,
     allowed: np.ndarray,
     count: int,
     budget: float,
@@ -74,7 +75,7 @@ class _Ranking:
         self,
         features: Features,
         salience: Salience,
-        topics: np.ndarray,
+        topics: Topics,
         count: int,
         bonus: np.ndarray,
     ) -> None:
@@ -89,9 +90,9 @@ class _Ranking:
         # Centred, as all of a document's vectors share its language and subject.
         self._directions = unit_rows(features.sketch - features.sketch.sum(axis=0) / bag.size)
         self._likeness = np.zeros(bag.size, np.float32)
-        self._topics = topics
-        share = np.bincount(topics, features.lengths) / max(1, features.lengths.sum())
-        self._unopened = _NEW_TOPIC * np.minimum(1, 2 * share * count)
+        self._topics = topics.labels
+        share = np.bincount(topics.labels, features.lengths) / max(1, features.lengths.sum())
+        self._unopened = _NEW_TOPIC * topics.certainty * np.minimum(1, 2 * share * count)
 
     def gains(self) -> np.ndarray:
         gains = self._scores + self._unopened[self._topics]

@@ -1,5 +1,8 @@
 """Finds the unrelated topics of a document by the words that its passages share."""
 
+from itertools import combinations
+from typing import NamedTuple
+
 import numpy as np
 
 from clustersum.selection.features import Features
@@ -8,21 +11,29 @@ _MOST_BLOCKS = 150  # longer documents are read in blocks of several sentences
 _LEAST_PASSAGE = 3
 _MOST_PASSAGES = 12
 # Passages are one topic if their sentences are this alike, relative to those within each.
-_RELATED = 0.18
+_RELATED = 0.23
+_UNRELATED = 0.11  # and certainly two topics from here down
+_DOUBT = 0.1  # added to both sides, so that passages with few repeated words are not told apart
 
 
-def find_topics(features: Features) -> np.ndarray:
-    """A topic number for each sentence. Most articles have one topic."""
+class Topics(NamedTuple):
+    labels: np.ndarray  # for each sentence
+    certainty: np.ndarray  # for each topic, from 0 to 1: how clearly it stands apart
+
+
+def find_topics(features: Features) -> Topics:
+    """Most articles have one topic."""
     bag = features.bag
     if bag.size < 2 * _LEAST_PASSAGE:
-        return np.zeros(bag.size, int)
+        return Topics(np.zeros(bag.size, int), np.zeros(1))
     block_size = -(-bag.size // _MOST_BLOCKS)
     sums = _similarity_sums(features, block_size)
     cuts = _passages(sums)
     corners = sums[cuts][:, cuts]
     between = corners[1:, 1:] - corners[1:, :-1] - corners[:-1, 1:] + corners[:-1, :-1]
     sizes = cuts[1:] - cuts[:-1]
-    return _merge(between, sizes.astype(float)).repeat(sizes * block_size)[: bag.size]
+    labels, certainty = _merge(between, sizes.astype(float))
+    return Topics(labels.repeat(sizes * block_size)[: bag.size], certainty)
 
 
 def _similarity_sums(features: Features, block_size: int) -> np.ndarray:
@@ -57,7 +68,7 @@ def _passages(sums: np.ndarray) -> np.ndarray:
     return np.array([0, *reversed(cuts)])
 
 
-def _merge(between: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+def _merge(between: np.ndarray, sizes: np.ndarray) -> Topics:
     """Join the most related groups of passages until the rest are unrelated."""
     # Plain lists: at a dozen passages they are faster than arrays.
     totals, size = between.tolist(), sizes.tolist()
@@ -67,11 +78,15 @@ def _merge(between: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         scale = {
             a: (max(totals[a][a] / (size[a] - 1) / size[a], 1e-3)) ** 0.5 * size[a] for a in alive
         }
-        related, a, b = max(
-            (totals[a][b] / (scale[a] * scale[b]), a, b) for a in alive for b in alive if a < b
-        )
+        pairs = [
+            ((totals[a][b] + _DOUBT) / (scale[a] * scale[b] + _DOUBT), a, b)
+            for a, b in combinations(alive, 2)
+        ]
+        related, a, b = max(pairs)
         if related < _RELATED:
-            break
+            closest = [max(pair[0] for pair in pairs if topic in pair[1:]) for topic in alive]
+            certainty = ((_RELATED - np.array(closest)) / (_RELATED - _UNRELATED)).clip(0, 1)
+            return Topics(np.array([alive.index(label) for label in labels]), certainty)
         alive.remove(b)
         inside = totals[a][a] + totals[b][b] + 2 * totals[a][b]
         for other in alive:
@@ -79,4 +94,4 @@ def _merge(between: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         totals[a][a] = inside
         size[a] += size[b]
         labels = [a if label == b else label for label in labels]
-    return np.array([alive.index(label) for label in labels])
+    return Topics(np.zeros(len(labels), int), np.zeros(1))

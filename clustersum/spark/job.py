@@ -22,7 +22,11 @@ from clustersum.spark.parts import Parts
 from clustersum.spark.reading import Input
 from clustersum.spark.record import FOLDER, Record, recipe, versions
 from clustersum.spark.roster import SIZE, Roster
+from clustersum.spark.session import expect_few_rows
 from clustersum.spark.shipment import bundle_for, ship
+
+_SMALL_INPUT_BYTES = 5_000_000
+_FEW_ROWS = 10_000
 
 
 def run_job(spark: SparkSession, settings: Settings, profile: Profile) -> Record:
@@ -57,6 +61,9 @@ class _Run:
 
     def stage(self, source: Input, profile: Profile) -> None:
         spark, settings, record, earlier = self.spark, self.settings, self.record, self.earlier
+        stored_rows = sum(earlier.dataset_counts.values()) if earlier else 0
+        if sum(source.files.values()) < _SMALL_INPUT_BYTES and stored_rows < _FEW_ROWS:
+            expect_few_rows(spark)
         with record.timing("open"):
             frame = source.read()
             frame = self._no_rows() if frame is None else frame

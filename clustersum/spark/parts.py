@@ -17,6 +17,7 @@ from clustersum.spark.shipment import Shipment
 from clustersum.spark.stages import summarize_documents, summary_fields
 
 _TASK_BYTES = 2_000_000
+_FEW_DOCUMENTS, _LITTLE_TEXT = 16, 100_000  # done before a second worker could load the model
 _LIGHT_WORK = 8  # without a transformer on the CPU, text passes about this much faster
 _LARGEST_PART = 16  # in first parts, unless that would make more than _MOST_PARTS
 _MOST_PARTS = 50
@@ -64,6 +65,7 @@ class Parts:
             for number, (piece, share) in enumerate(zip(pieces, shares, strict=True)):
                 # Whole waves, so that no core idles while the last task runs.
                 tasks = cores * max(1, math.ceil(work * share / _TASK_BYTES / cores))
+                tasks = 1 if count < _FEW_DOCUMENTS and work < _LITTLE_TEXT else tasks
                 part = self._folder / f"{run.name}-{number}"
                 summarize_documents(piece, shipment, tasks, True, done).write.parquet(str(part))
                 (part / "_finished").write()

@@ -30,6 +30,7 @@ _REQUIRED = {
 # These yield to the user's.
 _DEFAULTS = {
     "spark.ui.showConsoleProgress": "false",
+    "spark.python.sql.dataFrameDebugging.enabled": "false",  # it records a call site for each column
     "spark.sql.parquet.columnarReaderBatchSize": "256",  # rows are whole documents
     "spark.sql.execution.arrow.maxBytesPerBatch": str(16 << 20),
     "spark.broadcast.compress": "false",  # weights do not compress
@@ -40,6 +41,18 @@ _LOCAL_DEFAULTS = {
     "spark.ui.enabled": "false",
     "spark.sql.shuffle.partitions": "32",
 }
+# On a few rows, compiling and re-planning a query take longer than running it.
+_FOR_FEW_ROWS = {
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+    "spark.sql.adaptive.enabled": "false",
+    "spark.sql.shuffle.partitions": "1",
+}
+
+
+def expect_few_rows(spark: SparkSession) -> None:
+    for key, value in _FOR_FEW_ROWS.items():
+        spark.conf.set(key, value)
 
 
 @contextmanager

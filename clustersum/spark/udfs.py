@@ -64,6 +64,7 @@ def embed_batches(batches: "Iterator[pd.Series]", shipment: Shipment) -> "Iterat
     import pandas as pd
 
     resources = shipment.open()
+    resources.model.transformer.tokenize([])  # load it while the first sentences are being split
     for texts in batches:
         wanted = texts.notna().to_numpy()
         vectors = np.full(len(texts), None, object)

@@ -9,7 +9,7 @@ from clustersum.selection.keywords import weigh_words
 from clustersum.selection.length import eligible
 from clustersum.selection.salience import Salience
 from clustersum.selection.shortlist import Shortlist, shortlist
-from clustersum.selection.topics import find_topics
+from clustersum.selection.topics import Topics, find_topics
 from clustersum.settings import Settings
 from clustersum.steps.plan import Candidate, Plan, failure_detail
 from clustersum.steps.resources import Resources
@@ -47,9 +47,9 @@ def plan_document(document: Document, resources: Resources, list_all: bool = Fal
     if settings.pick == "salience" or static or settings.keywords:
         features = describe(document, resources)
     if features and settings.pick == "salience":
-        salience, topics = resources.salience.score(features), find_topics(features)
-        scores = salience.scores
-        listed = _by_salience(features, salience, topics, allowed, most, settings)
+        salience, found = resources.salience.score(features), find_topics(features)
+        scores, topics = salience.scores, found.labels
+        listed = _by_salience(features, salience, found, allowed, most, settings)
     else:
         scores, topics = np.zeros(size), np.zeros(size, int)
         listed = _all_allowed(document, allowed, most, settings)
@@ -83,7 +83,7 @@ def plan_document(document: Document, resources: Resources, list_all: bool = Fal
 def _by_salience(
     features: Features,
     salience: Salience,
-    topics: np.ndarray,
+    topics: Topics,
     allowed: np.ndarray,
     most: int,
     settings: Settings,

@@ -1,13 +1,14 @@
 """Sentence vectors without a transformer: the token table, weighted by rarity and centred."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from clustersum.encoding.table import TokenTable
 
+_MOST_DIMENSIONS = 192  # more pick no better sentences, and halve the words that the cache holds
 _CACHE_BYTES = 100_000_000
 _WORDS_AT_ONCE = 10_000
 
@@ -17,7 +18,7 @@ class StaticEncoder:
 
     def __init__(self, table: TokenTable) -> None:
         self._table = table
-        self._width = len(table.centre)
+        self._width = min(_MOST_DIMENSIONS, len(table.centre))
         self._known: dict[str, bytes] = {}
 
     def encode(self, counts: csr_array, words: Sequence[str]) -> np.ndarray:
@@ -32,7 +33,8 @@ class StaticEncoder:
 
     def _word_vectors(self, words: Sequence[str]) -> np.ndarray:
         if len(self._known) * self._width * 4 > _CACHE_BYTES:
-            self._known = {}
+            # Common words came early, so the first half is the one to keep.
+            self._known = dict(islice(self._known.items(), len(self._known) // 2))
         known = self._known
         new = [word for word in words if word not in known]
         if new:
@@ -47,4 +49,4 @@ class StaticEncoder:
         ids = np.fromiter(chain.from_iterable(tokens), np.intp)
         starts = np.cumsum([0, *map(len, tokens)])
         weights = csr_array((table.weights[ids], np.arange(len(ids)), starts))
-        return weights @ (table.lookup(ids) - table.centre)
+        return weights @ (table.lookup(ids, self._width) - table.centre[: self._width])

@@ -17,8 +17,8 @@ class TokenTable:
         self._scales, self.weights = np.load(bundle / "scales.npy")
         self.centre = np.load(bundle / "centre.npy")
 
-    def lookup(self, ids: np.ndarray) -> np.ndarray:
-        return self._rows[ids] * self._scales[ids][..., None]
+    def lookup(self, ids: np.ndarray, width: int | None = None) -> np.ndarray:
+        return self._rows[ids, :width] * self._scales[ids][..., None]
 
 
 def write_table(bundle: Path, table: np.ndarray, tokenizer: Tokenizer, exact: bool) -> None:

@@ -1,5 +1,6 @@
 """Chooses the few sentences worth embedding: salient, unlike each other, from every topic."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,8 @@ _FILLING = 0.5
 _LIKENESS = 0.1  # the cost of pointing the same way as a listed sentence
 _NEW_TOPIC = 2.5  # the worth of opening a topic, unless it is a very small part of the document
 _SCRAP = -0.4  # a sentence that scores lower is not worth adding just to fill a budget
+_RUNNERS_UP = 2 / 3  # for each place in the summary
+_OUT_OF_REACH = 0.8  # this far behind every pick, a sentence would not win a cluster
 _MOST_ROUNDS = 50  # a long list takes several sentences in a round, to stay linear
 
 
@@ -34,7 +37,7 @@ def shortlist(
     to_budget: bool,
     least: int,
 ) -> Shortlist:
-    """List a whole summary, then as many runners-up for the clustering to consider."""
+    """List a whole summary, then runners-up for the clustering to consider."""
     lengths = features.lengths
     expected = int(min(count, budget / max(1, lengths.sum() / len(lengths)) + 1))
     # Scores are per word. A long sentence earns them on more of the budget, and wastes less.
@@ -58,12 +61,15 @@ def shortlist(
         room -= lengths[rows].sum()
 
     taken = len(ranking.listed)
-    wanted = max(2 * taken, least)
+    # One cluster gives the best sentence whatever the vectors say, so it needs no runner-up.
+    wanted = max(taken + math.ceil(taken * _RUNNERS_UP) * (taken > 1), least)
+    floor = -np.inf if least else min(ranking.listed.values()) - _OUT_OF_REACH
     runners = allowed & (lengths <= budget) & ~salience.furniture
     if to_budget:
         runners &= salience.scores > _SCRAP
     while len(ranking.listed) < wanted:
         rows, gains = ranking.best(runners, min(step, wanted - len(ranking.listed)))
+        rows = rows[gains[rows] > floor]
         if not len(rows):
             break
         ranking.add(rows.tolist(), gains)

@@ -66,12 +66,17 @@ def spark_session(settings: Settings) -> Iterator[SparkSession]:
         try:
             yield spark
         finally:
-            if not active:
+            # A local spark-submit stops Spark itself, and half a second sooner.
+            if not active and not (_submitted() and spark.sparkContext.master.startswith("local[")):
                 spark.stop()
 
 
+def _submitted() -> bool:
+    return "PYSPARK_GATEWAY_PORT" in os.environ
+
+
 def _start(settings: Settings) -> SparkSession:
-    if "PYSPARK_GATEWAY_PORT" not in os.environ:  # spark-submit has not started the JVM for us
+    if not _submitted():
         _launch_jvm(settings)
     SparkContext._ensure_initialized()
     conf = SparkConf().setAppName("clustersum")

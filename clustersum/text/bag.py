@@ -21,7 +21,9 @@ _SINGULARS = Memo(_singular)
 
 
 def stems(normalized: str) -> list[str]:
-    return list(map(_SINGULARS.__getitem__, terms(normalized)))
+    words = terms(normalized)
+    has_plural = "s" in normalized or "S" in normalized  # most Chinese needs no look-up
+    return list(map(_SINGULARS.__getitem__, words)) if has_plural else words
 
 
 class Bag:

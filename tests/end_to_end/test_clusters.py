@@ -1,0 +1,106 @@
+import os
+import shutil
+import sys
+
+import psutil
+
+from clustersum.config import load_settings
+from clustersum.encoding.bundle import prepare_bundle
+from clustersum.encoding.source import locate
+from clustersum.settings import DEFAULT_MODEL
+from tests.corpora import ROOT, SAMPLE, TEXTS, article, read_rows, write_articles
+
+CONNECT = """
+import sys
+from pyspark.sql import SparkSession
+from clustersum import summarize
+builder = SparkSession.builder.remote("local[2]").config("spark.connect.grpc.binding.address", "127.0.0.1")
+spark = builder.config("spark.ui.enabled", "false").getOrCreate()
+summarize(spark.read.json(sys.argv[1]), sentences=2, tasks=1).write.parquet(sys.argv[2])
+"""
+
+
+def test_spark_submit_offline_from_a_model_folder(start, summarizer, tmp_path):
+    options = (
+        "--input",
+        ROOT / "examples/sample.jsonl",
+        "--output",
+        tmp_path / "out",
+        "--sentences",
+        2,
+        "--title-column",
+        "title",
+    )
+    offline = {"HF_HUB_OFFLINE": 1, "HF_HOME": tmp_path / "no hub"}
+    run = start(
+        "spark-submit",
+        ROOT / "jobs/summarize.py",
+        *options,
+        "--model",
+        locate(DEFAULT_MODEL),
+        **offline,
+    )
+    assert run.finish() == 0, run.log
+    expected = {
+        row["id"]: summarizer(sentences=2)(row["text"], row["title"]).summary for row in SAMPLE
+    }
+    assert {row["id"]: row["summary"] for row in read_rows(tmp_path / "out")} == expected
+
+    again = start("spark-submit", ROOT / "jobs/summarize.py", *options)
+    assert again.finish() == 2
+    assert "--mode overwrite" in again.log
+    assert "\tat " not in again.log
+
+
+def test_executors_need_no_model_cache_and_one_may_be_killed(
+    start, disturbed, summarizer, tmp_path
+):
+    bundle, cache = prepare_bundle(load_settings({"device": "cpu"})), tmp_path / "cache"
+    shutil.copytree(bundle, cache / bundle.name)
+    source = write_articles(tmp_path / "in.parquet", 200)
+    hidden = [
+        f"--conf=spark.executorEnv.{name}={os.devnull}" for name in ("HF_HOME", "CLUSTERSUM_CACHE")
+    ]
+    cluster = ("--master", "local-cluster[2,1,1024]", *hidden)
+    run = start(
+        "spark-submit",
+        *cluster,
+        disturbed,
+        "shipped",
+        "--input",
+        source,
+        "--output",
+        tmp_path / "out",
+        CLUSTERSUM_CACHE=cache,
+    )
+    run.reach()
+    shutil.rmtree(cache)
+    run.go_on()
+
+    def executor_that_is_embedding():
+        try:
+            for member in run.family():
+                if "pyspark.daemon" in member.cmdline() and any(
+                    "onnxruntime" in m.path for m in member.memory_maps()
+                ):
+                    return next(parent for parent in member.parents() if parent.name() == "java")
+        except psutil.Error:
+            return None
+
+    executor = run.wait_for(executor_that_is_embedding)
+    assert executor.pid != run.popen.pid
+    executor.kill()
+    assert run.finish() == 0, run.log
+    expected = dict(enumerate(s.summary for s in summarizer().batch(map(article, range(200)))))
+    rows = read_rows(tmp_path / "out")
+    assert (len(rows), {row["id"]: row["summary"] for row in rows}) == (200, expected)
+
+
+def test_summarize_under_spark_connect(start, summarizer, tmp_path):
+    activated = f"{os.path.dirname(sys.executable)}{os.pathsep}{os.environ['PATH']}"
+    run = start(
+        "python", "-c", CONNECT, ROOT / "examples/sample.jsonl", tmp_path / "out", PATH=activated
+    )
+    assert run.finish() == 0, run.log
+    found = {row["id"]: row["summary"] for row in read_rows(tmp_path / "out") if row["summary"]}
+    assert found == {name: summarizer(sentences=2)(text).summary for name, text in TEXTS.items()}

@@ -1,0 +1,84 @@
+import json
+import random
+
+import pytest
+
+from clustersum import Summarizer
+from clustersum.evaluation.rouge import redundancy, rouge
+from tests.corpora import ROOT, article, sentence, write_parquet
+
+FOOTER = "Crews from the harbour and the railway bring you these reports."
+
+
+def test_rouge_stems_english_and_scores_chinese_by_character():
+    assert rouge("Ships SAILED.", "ship sailing") == [100, 100, 100]
+    assert rouge("港口重开", "港口关闭") == pytest.approx([50, 100 / 3, 50])
+
+
+def test_redundancy():
+    assert (redundancy(["a b c", "a b c"]), redundancy(["a b", "c d"])) == (50, 0)
+
+
+@pytest.mark.parametrize("length", [("--sentences", 2), ("--max-words", 60)])
+def test_evaluate_compares_at_the_same_length(spark, command, length):
+    arguments = ("evaluate", "--input", ROOT / "examples/sample.jsonl", "--preset", "fast", *length)
+    report = json.loads(command(*arguments, "--json").out)
+    methods = report["methods"]
+    assert (report["documents"], list(methods)) == (
+        7,
+        ["clustersum", "lead", "random", "centre", "oracle"],
+    )
+    for scores in methods.values():
+        assert scores["rouge1"]["low"] <= scores["rouge1"]["mean"] <= scores["rouge1"]["high"]
+        assert scores["sentences"]["mean"] == 2 if length[1] == 2 else scores["words"]["high"] <= 60
+    assert (
+        methods["oracle"]["rouge2"]["mean"]
+        > methods["clustersum"]["rouge2"]["mean"]
+        > methods["random"]["rouge2"]["mean"]
+    )
+    assert "ROUGE-L" in command(*arguments).out
+
+
+def test_tune_learns_where_a_corpus_puts_its_point(spark, command, tmp_path):
+    endings = [f"Verdict: {sentence(random.Random(-n))}" for n in range(120)]
+    texts = [f"{FOOTER} {article(n, 8)} {ending}" for n, ending in enumerate(endings)]
+    corpus = write_parquet(tmp_path / "in.parquet", text=texts[:100], abstract=endings[:100])
+    profile = tmp_path / "profile.json"
+    result = command(
+        "tune",
+        "--input",
+        corpus,
+        "--output",
+        profile,
+        "--reference-column",
+        "abstract",
+        "--sentences",
+        1,
+        "--preset",
+        "fast",
+    )
+    assert "Use it with --profile" in result.out
+    assert FOOTER not in profile.read_text(encoding="utf-8")
+    tuned = Summarizer(profile=profile, preset="fast", sentences=8).batch(texts[100:])
+    assert all(
+        end in s.summary and FOOTER not in s.summary
+        for s, end in zip(tuned, endings[100:], strict=True)
+    )
+
+
+def test_tune_says_when_there_is_no_gain(spark, command, tmp_path):
+    texts = [article(n, 2) for n in range(24)]
+    corpus = write_parquet(tmp_path / "in.parquet", text=texts, reference=texts)
+    result = command(
+        "tune",
+        "--input",
+        corpus,
+        "--output",
+        tmp_path / "p.json",
+        "--sentences",
+        2,
+        "--preset",
+        "fast",
+    )
+    assert "no gain" in result.out
+    assert command("tune", "--input", corpus, "--output", corpus).refused("did not write")

@@ -1,0 +1,82 @@
+import json
+
+import numpy as np
+import pytest
+
+from clustersum.errors import UsageError
+from clustersum.selection.profile import SHIPPED, Profile
+from clustersum.text.bag import Bag
+from clustersum.text.document import read_document
+from clustersum.text.flaws import FLAWS, find_flaws
+from tests.corpora import TEXTS
+
+
+@pytest.mark.parametrize(
+    ("line", "story"),
+    [
+        ("Subscribe to our newsletter for daily updates.", "library"),
+        ("By Sam Example, City Reporter", "library"),
+        ("Photo: The central library on a Saturday morning.", "library"),
+        ("Home | News | City | Libraries", "library"),
+        ("欢迎关注我们的公众号，获取更多春茶资讯。", "tea"),
+        ("图为青岭县茶农采摘春茶。", "tea"),
+    ],
+)
+def test_furniture_above_a_story_is_passed_over(summarizer, line, story):
+    for length in ({}, {"sentences": 4}, {"max_words": 1000}):
+        assert line not in summarizer(**length)(f"{line}\n{TEXTS[story]}").summary
+
+
+@pytest.mark.parametrize(
+    ("sentence", "flaws"),
+    [
+        ("He added that the bridge would reopen on Friday.", ["leans"]),
+        ("对此，市交通局表示将尽快安排人员进行抢修。", ["leans"]),
+        ('We will rebuild every house in the town."', ["stray_quote"]),
+        ("Latest figures from the region", ["fragment"]),
+        ("This paper describes a method for aligning sentences.", []),
+        ("By Friday, the council had repaired most of the road.", []),
+        ("The editor of the local newspaper resigned on Monday.", []),
+    ],
+)
+def test_flaws(sentence, flaws):
+    document = read_document([sentence])
+    found = find_flaws(document, Bag(document.normalized).sentences)[0]
+    assert [FLAWS[number] for number in np.flatnonzero(found)] == flaws
+
+
+def test_a_title_pulls_its_sentence_in(summarizer):
+    two = summarizer(sentences=2)
+    assert "Opponents" not in two(TEXTS["library"]).summary
+    assert "Opponents" in two(TEXTS["library"], title="Opponents want urgent road repairs").summary
+
+
+@pytest.mark.parametrize("encoder", ["transformer", "static"])
+@pytest.mark.parametrize("names", [("harbour", "library", "battery"), ("metro", "tea", "typhoon")])
+def test_each_glued_story_gets_a_sentence(summarizer, encoder, names):
+    summary = summarizer(sentences=3, encoder=encoder)(" ".join(TEXTS[name] for name in names))
+    assert all(
+        s.text[-12:] in TEXTS[name] for s, name in zip(summary.sentences, names, strict=True)
+    )
+
+
+def test_keywords_mark_their_cluster(summarizer):
+    summary = summarizer(sentences=2, keywords=True)(TEXTS["library"] + " " + TEXTS["tea"])
+    assert "libraries" in summary.keywords[0]
+    assert "春茶" in summary.keywords[1]
+    assert not {"the", "的"} & {word for words in summary.keywords for word in words}
+
+
+def test_a_profile_survives_a_round_trip():
+    assert Profile.load(None).to_json() == SHIPPED.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [({"version": 99}, "upgrade"), ({"format": "x"}, "not a profile"), ({"hidden": {}}, "damaged")],
+)
+def test_a_wrong_profile_is_refused(tmp_path, change, cause):
+    file = tmp_path / "profile.json"
+    file.write_text(json.dumps(json.loads(SHIPPED.read_bytes()) | change))
+    with pytest.raises(UsageError, match=cause):
+        Profile.load(file)

@@ -1,0 +1,174 @@
+import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from tests.corpora import TEXTS, article, last_record, read_rows, write_articles, write_parquet
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out [1]"
+
+
+def test_every_row_gets_one_row_whatever_its_id_or_text(job, spark, summarizer, tmp_path):
+    good = TEXTS["tea"]
+    ids = [2**63 - 1, 7, 7, None, None, -(2**63), 1, 2]
+    texts = [
+        good.encode(),
+        good.encode(),
+        b"Yes. No.",
+        None,
+        good.encode(),
+        b"caf\xe9",
+        b"a " * 10_000_000,
+        good.encode(),
+    ]
+    source = write_parquet(tmp_path / "in.parquet", id=ids, text=pa.array(texts).view(pa.string()))
+    out = tmp_path / "out"
+    job(source, out, "--preset", "default")
+    statuses = ["ok", "ok", "ok", "empty", "ok", "invalid_text", "too_long", "ok"]
+    rows = read_rows(out)
+    assert sorted(((r["id"], r["status"]) for r in rows), key=str) == sorted(
+        zip(ids, statuses, strict=True), key=str
+    )
+    assert {r["summary"] for r in rows if r["sentence_count"] == 8} == {summarizer()(good).summary}
+    assert all(
+        (r["summary"] is None) == (r["detail"] is not None) == (r["status"] != "ok") for r in rows
+    )
+    assert (
+        spark.read.parquet(str(out)).count()
+        == duckdb.read_parquet(f"{out}/*.parquet").shape[0]
+        == 8
+    )
+    record = last_record(out)
+    assert record["counts"] == {"empty": 1, "invalid_text": 1, "ok": 5, "too_long": 1}
+    assert (record["version"], len(record["model"]["revision"])) == (1, 16)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in.parquet", "out"]
+
+
+def test_a_small_file_is_spread_over_the_cores(job, spark, tmp_path, out, monkeypatch):
+    from clustersum.spark import parts
+
+    tasks, real = [], parts.summarize_documents
+    monkeypatch.setattr(parts, "summarize_documents", lambda *a: tasks.append(a[2]) or real(*a))
+    job(write_parquet(tmp_path / "in.parquet", text=[article(n) for n in range(40)]), out)
+    assert tasks == [2]
+    assert all(row["id"] == row["text_hash"] for row in read_rows(out))
+
+
+def test_outputs_that_must_not_be_replaced(job, tmp_path, out):
+    source = write_articles(tmp_path / "data/in.parquet", 3)
+    job(source, out)
+    rows, overwrite = read_rows(out), ("--mode", "overwrite")
+    assert job(source, out, succeeds=False).refused("exists", "--mode overwrite")
+    (tmp_path / "link").symlink_to(source.parent)
+    for output in (source.parent, source.parent / "inside", tmp_path, tmp_path / "link"):
+        assert job(source.parent, output, *overwrite, succeeds=False).refused("overlaps")
+    foreign = write_articles(tmp_path / "theirs/part-0.parquet", 1)
+    assert job(source, foreign.parent, *overwrite, succeeds=False).refused("did not write")
+    (out / "notes.txt").write_text("mine")
+    assert job(source, out, *overwrite, succeeds=False).refused("notes.txt")
+    (out / "notes.txt").unlink()
+    assert foreign.exists()
+    assert read_rows(out) == rows
+
+
+def test_too_many_rejected_rows_publish_nothing(job, tmp_path, out):
+    job(write_articles(tmp_path / "good.parquet", 2), out)
+    before = read_rows(out)
+    bad = write_parquet(tmp_path / "bad.parquet", id=[1, 2, 3], text=["Fine.", "", None])
+    assert job(bad, out, "--mode", "overwrite", succeeds=False).refused("2 of 3", code=3)
+    assert read_rows(out) == before
+    job(bad, out, "--mode", "overwrite", "--max-rejected", 0.7)
+    assert (len(read_rows(out)), last_record(out)["number"]) == (3, 2)
+
+
+def test_an_empty_night_is_a_success(job, tmp_path, out):
+    (tmp_path / "nothing").mkdir()
+    job(tmp_path / "nothing", out, "--mode", "update")
+    assert pq.read_table(out).num_rows == 0
+    source = write_articles(tmp_path / "in.parquet", 3)
+    job(source, out, "--mode", "update")
+    job(tmp_path / "nothing", out, "--mode", "update")
+    job(source, out, "--mode", "update", "--where", "id > 99")
+    assert len(read_rows(out)) == 3
+
+
+def test_update_does_only_new_work(job, tmp_path, out, monkeypatch):
+    update = ("--mode", "update", "--keep", "tag")
+    first = write_parquet(
+        tmp_path / "1.parquet", id=[0, 1, 2, 3], text=list(map(article, range(4))), tag=list("aaaa")
+    )
+    job(first, out, *update)
+    for file in out.glob("*.parquet"):  # as if document 3 had failed
+        table = pq.read_table(file)
+        statuses = ["failed" if id == 3 else "ok" for id in table["id"].to_pylist()]
+        pq.write_table(table.set_column(2, "status", pa.array(statuses, pa.string())), file)
+        file.with_name(f".{file.name}.crc").unlink()
+    texts = list(map(article, (1, 22, 3, 4)))
+    job(
+        write_parquet(tmp_path / "2.parquet", id=[1, 2, 3, 4], text=texts, tag=list("bbbb")),
+        out,
+        *update,
+    )
+    assert last_record(out)["rows"] == {"input": 4, "summarized": 3, "reused": 1, "kept": 1}
+    whole = write_parquet(
+        tmp_path / "3.parquet", id=range(5), text=[article(0), *texts], tag=list("abbbb")
+    )
+    job(whole, tmp_path / "fresh", *update)
+    assert read_rows(out) == read_rows(tmp_path / "fresh")
+
+
+def test_update_refuses_to_mix_and_needs_good_ids(job, tmp_path, out):
+    source, update = write_articles(tmp_path / "in.parquet", 3), ("--mode", "update")
+    job(source, out, "--sentences", 2)
+    assert job(source, out, *update, "--sentences", 3, succeeds=False).refused(
+        "sentences (2 then, 3 now)"
+    )
+    assert job(source, out, *update, "--sentences", 2, "--keep", "text", succeeds=False).refused(
+        "columns"
+    )
+    twice = write_parquet(tmp_path / "twice.parquet", id=[41, 41, None], text=["A.", "B.", "C."])
+    assert job(twice, out, *update, "--sentences", 2, succeeds=False).refused("41 (2 rows)", "null")
+
+
+def test_overwrite_replaces_only_the_partitions_produced(job, spark, tmp_path, out):
+    options = ("--mode", "overwrite", "--partition-by", "day")
+    days = ["007", "007", "a/b", None]
+    job(
+        write_parquet(
+            tmp_path / "1.parquet", id=range(4), text=list(map(article, range(4))), day=days
+        ),
+        out,
+        *options,
+    )
+    second = write_parquet(
+        tmp_path / "2.parquet", id=[8, 9], text=["New.", "Too."], day=["a/b", "x"]
+    )
+    assert job(second, out, *options, "--sentences", 5, succeeds=False).refused("sentences")
+    assert job(second, out, *options[:3], "id", succeeds=False).refused("partitioned by day")
+    job(second, out, *options, "--where", "day != 'x'")
+    assert [(row["id"], row["day"]) for row in read_rows(out)] == [
+        (0, "007"),
+        (1, "007"),
+        (3, None),
+        (8, "a/b"),
+    ]
+
+
+def test_group_by_updates_a_group_whose_members_changed(job, tmp_path, out):
+    options = ("--group-by", "event", "--mode", "update", "--sentences", 2)
+    names = ["harbour", "tea", "library"]
+    for count in (2, 3):
+        columns = {
+            "id": names[:count],
+            "text": [TEXTS[n] for n in names[:count]],
+            "event": [1, 2, 1][:count],
+        }
+        job(write_parquet(tmp_path / "in.parquet", **columns), out, *options)
+    assert last_record(out)["rows"]["reused"] == 1
+    assert [[s["source"] for s in row["sentences"]] for row in read_rows(out, "event")] == [
+        ["harbour", "library"],
+        ["tea", "tea"],
+    ]

@@ -36,9 +36,8 @@ def main() -> None:
         for corpus in options.corpora:
             texts = read_texts(corpus)
             random.Random(0).shuffle(texts)
-            print(
-                f"\n{corpus.name}: {np.mean([len(text) for text in texts]):,.0f} characters a document"
-            )
+            length = np.mean([len(text) for text in texts])
+            print(f"\n{corpus.name}: {length:,.0f} characters a document")
             compare_jobs(
                 texts, options.jobs.split(","), options.megabytes, options.rounds, Path(scratch)
             )
@@ -96,9 +95,8 @@ def compare_encoders(texts: list[str]) -> None:
             norms = np.linalg.norm(found, axis=1) * np.linalg.norm(expected, axis=1)
             worst[name] = ((found * expected).sum(axis=1) / norms).min()
     for name, rate in rates.items():
-        print(
-            f"encoder {name}: {rate:,.0f} tokens/s ({rate / rates['tuned']:.2f}x), worst cosine {worst[name]:.4f}"
-        )
+        speed = f"{rate:,.0f} tokens/s ({rate / rates['tuned']:.2f}x)"
+        print(f"encoder {name}: {speed}, worst cosine {worst[name]:.4f}")
 
 
 def compare_one_article(text: str, scratch: Path) -> None:
@@ -111,9 +109,7 @@ def compare_one_article(text: str, scratch: Path) -> None:
             (BIN / "clustersum", "text", article, "--sentences", 3),
         )
     )
-    print(
-        f"one article: {ours:.2f} s, {ours / script:.2f} of a sentence-transformers script's {script:.2f} s"
-    )
+    print(f"one article: {ours:.2f} s, {ours / script:.2f} of the script's {script:.2f} s")
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from clustersum.encoding.source import save_objects
 from clustersum.errors import UsageError
 from clustersum.selection.clustering import cluster, project
 from clustersum.selection.features import unit_rows
-from clustersum.selection.profile import Profile
+from clustersum.selection.salience import load_profile
 from clustersum.settings import SUMMARY_GROUPS, Settings
 from clustersum.steps.embed import embed, unpack
 from clustersum.steps.pick import pick
@@ -79,7 +79,7 @@ class Summarizer:
         return self._with(vectors=("document",))(text).document_vector
 
     def elbow(self, text: str, k_max: int = 10) -> list[float]:
-        """The inertia of clustering the sentences of preferred length into 1 to `k_max` clusters."""
+        """The inertia of 1 to `k_max` clusters of the sentences of preferred length."""
         plan = self._with(pick="nearest", max_words=None)._whole_plan(text, None)
         if plan.vectors is None:
             return []
@@ -121,7 +121,7 @@ class Summarizer:
 
 
 def load_resources(settings: Settings) -> Resources:
-    profile = Profile.load(settings.profile)
+    profile = load_profile(settings.profile)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     threads = int(os.environ.get("OMP_NUM_THREADS") or cores or 1)
     return Resources(settings, profile, Model(prepare_bundle(settings), settings, threads))

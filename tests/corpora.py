@@ -31,9 +31,10 @@ SPACE = [
 _NOUNS = "bridge harbour school market river farm clinic railway museum factory forest dam".split()
 _VERBS = "inspected repaired closed opened funded surveyed expanded cleaned".split()
 _PIECES = [
-    "Dr. Wu", "paid", "$3.50", ".", ". ", "? ", "。", "！", "，", "\n", "\r\n", "\n\n", " ", "港口", "重开",
-    "“", "”", '"', "(", ")", "😀", "𠀀", "e.g.", "The", "ship", "sails", "\u200b", "\x00", "…", "1.", "é",
-    "Привет", "।", "\t", "U.S.", "_", "-",
+    "Dr. Wu", "paid", "$3.50", ".", ". ", "? ", "。", "！", "，", "\n",
+    "\r\n", "\n\n", " ", "港口", "重开", "“", "”", '"', "(", ")",
+    "😀", "𠀀", "e.g.", "The", "ship", "sails", "\u200b", "\x00",
+    "…", "1.", "é", "Привет", "।", "\t", "U.S.", "_", "-",
 ]  # fmt: skip
 
 

@@ -11,7 +11,8 @@ from clustersum.settings import EVALUATION_GROUPS
 from clustersum.summarizer import load_resources
 
 _HEADINGS = {
-    "rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L", "rouge1_over_lead": "R-1 over Lead",
+    "rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L",
+    "rouge1_over_lead": "R-1 over Lead",
 }  # fmt: skip
 
 

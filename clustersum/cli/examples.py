@@ -21,6 +21,6 @@ def load_examples(settings: Settings, least: int) -> list[Example]:
             )
     if len(examples) < least:
         raise UsageError(
-            f"the input has {len(examples)} documents with a text and a reference; give at least {least}"
+            f"only {len(examples)} documents have a text and a reference; give at least {least}"
         )
     return examples

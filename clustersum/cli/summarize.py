@@ -6,14 +6,14 @@ from importlib import import_module
 from typing import Any
 
 from clustersum.config import load_settings, require_given
-from clustersum.selection.profile import Profile
+from clustersum.selection.salience import load_profile
 from clustersum.spark.session import spark_session
 
 
 def run(given: dict[str, Any]) -> None:
     settings = load_settings(given)
     require_given(settings, "input", "output")
-    profile = Profile.load(settings.profile)
+    profile = load_profile(settings.profile)
     with ThreadPoolExecutor(1) as pool:
         job = pool.submit(import_module, "clustersum.spark.job")  # while the JVM starts
         with spark_session(settings) as spark:

@@ -32,9 +32,8 @@ def run(given: dict[str, Any]) -> None:
         print("   cluster   score  sentence")
         for sentence in every:
             mark = "*" if sentence in summary.sentences else " "
-            _show(
-                f"{mark} {sentence.cluster:8} {sentence.score:7.2f}  {' '.join(sentence.text.split())}"
-            )
+            one_line = " ".join(sentence.text.split())
+            _show(f"{mark} {sentence.cluster:8} {sentence.score:7.2f}  {one_line}")
     elif summary.summary:
         _show(summary.summary)
     if not as_json:

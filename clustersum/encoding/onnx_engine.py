@@ -9,7 +9,7 @@ import numpy as np
 from clustersum.encoding.table import TokenTable
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # official builds report usage unless this comes first
-import onnxruntime
+import onnxruntime  # isort: skip
 
 
 # In so few tokens, rounding can tip where attention goes. They are rare, so they run in fp32.

@@ -35,6 +35,8 @@ class Features:
     def __init__(self, document: Document, bag: Bag, sketch: np.ndarray, profile: Profile) -> None:
         self.document, self.bag = document, bag
         self.sketch = unit_rows(sketch)
+        # Centred, as all of a document's vectors share its language and subject.
+        self.directions = unit_rows(self.sketch - self.sketch.sum(axis=0) / bag.size)
         self.flaws = find_flaws(document, bag.sentences)
         traits = profile.describe(bag.words)
         self.rarity, self.own_odds, self.units, self._number, self._personal, self._tiny = traits

@@ -48,7 +48,7 @@ class Profile:
             return cls.from_json(Path(path or SHIPPED).read_text(encoding="utf-8-sig"))
         except (OSError, ValueError, LookupError, TypeError) as error:
             raise UsageError(
-                f"cannot read profile {path} ({first_line(error)}); give a file from clustersum tune"
+                f"cannot read profile {path} ({first_line(error)}); make one with clustersum tune"
             ) from None
 
     @classmethod

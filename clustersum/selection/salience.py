@@ -71,5 +71,10 @@ class SalienceModel:
         return found * [text != features.document.title for text in features.document.normalized]
 
 
+def load_profile(path: str | None) -> Profile:
+    """The shipped profile, or the one at `path`, checked before any work starts."""
+    return SalienceModel(Profile.load(path)).profile
+
+
 def word_likelihood(features: Features, weights: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-(weights @ features.of_words() + features.own_odds)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustersum.selection.features import Features, unit_rows
+from clustersum.selection.features import Features
 from clustersum.selection.salience import PENALTIES, Salience
 from clustersum.selection.topics import Topics
 from clustersum.text.flaws import FLAWS
@@ -93,8 +93,7 @@ class _Ranking:
         self._shares = values * (_REPETITION / (bag.by_sentence(values) + 1e-9))[bag.rows]
         self._said = np.zeros(len(bag.words))
         self._leans = features.flaws[:, FLAWS.index("leans")]
-        # Centred, as all of a document's vectors share its language and subject.
-        self._directions = unit_rows(features.sketch - features.sketch.sum(axis=0) / bag.size)
+        self._directions = features.directions
         self._likeness = np.zeros(bag.size, np.float32)
         self._topics = topics.labels
         share = np.bincount(topics.labels, features.lengths) / max(1, features.lengths.sum())

@@ -1,18 +1,20 @@
-"""Finds the unrelated topics of a document by the words that its passages share."""
+"""Finds the unrelated topics of a document by how alike its passages are."""
 
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
-from clustersum.selection.features import Features
+from clustersum.selection.features import Features, unit_rows
 
 _MOST_BLOCKS = 150  # longer documents are read in blocks of several sentences
 _LEAST_PASSAGE = 3
 _MOST_PASSAGES = 12
 # Passages are one topic if their sentences are this alike, relative to those within each.
-_RELATED = 0.23
-_UNRELATED = 0.11  # and certainly two topics from here down
+_RELATED = 0.29
+_UNRELATED = 0.14  # and certainly two topics from here down
+_MEANING = 0.6  # the weight of static vectors, which relate sentences that share no word
+_CHANCE = 0.1  # a cosine below this says nothing
 _DOUBT = 0.1  # added to both sides, so that passages with few repeated words are not told apart
 
 
@@ -44,7 +46,10 @@ def _similarity_sums(features: Features, block_size: int) -> np.ndarray:
     columns = (shared.cumsum() * shared)[bag.columns]  # column 0 collects the words said once
     cells = bag.rows // block_size * width + columns
     table = np.bincount(cells, features.tf_idf, blocks * width).reshape(blocks, width)[:, 1:]
-    similarity = table @ table.T
+    directions = features.directions
+    if block_size > 1:
+        directions = unit_rows(np.add.reduceat(directions, range(0, bag.size, block_size)))
+    similarity = table @ table.T + _MEANING * (directions @ directions.T - _CHANCE).clip(0)
     similarity.flat[:: blocks + 1] = 0
     sums = np.zeros((blocks + 1, blocks + 1))
     sums[1:, 1:] = similarity.cumsum(axis=0).cumsum(axis=1)

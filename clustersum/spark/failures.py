@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from py4j.protocol import Py4JError, Py4JJavaError
 from pyspark.errors import PySparkException, PythonException
 
-from clustersum.errors import ClustersumError, UsageError, first_line
+from clustersum.errors import ClustersumError, UsageError
 
 _FILE = re.compile(
     r"(?:reading file|footer for file:|schema of file|for file:?) (\w+:/\S+?)[.:;]?(?:\s|$)"
@@ -25,32 +25,37 @@ def explained() -> Iterator[None]:
         raise _explain(error) from error
 
 
-def causes(error: Exception) -> list[str]:
+def _causes(error: Exception) -> list[str]:
     """The messages of an exception and of all that led to it."""
     java = (
         error.java_exception
         if isinstance(error, Py4JJavaError)
         else getattr(error, "_origin", None)
     )
-    messages = []
+    messages: list[str] = []
     while java is not None and len(messages) < 10:
         messages.append(java.getMessage() or java.toString())
         java = java.getCause()
     return messages or [str(error)]
 
 
+def root_cause(error: Exception) -> str:
+    lines = _causes(error)[-1].strip().splitlines() or [""]
+    line = lines[-1] if isinstance(error, PythonException) else lines[0]
+    return re.sub(r"\s*SQLSTATE: \w+", "", line)[:300].rstrip(". ")
+
+
+def unreadable(uri: str, error: Exception) -> UsageError:
+    return UsageError(f"cannot read {uri} ({root_cause(error)}); repair the file or leave it out")
+
+
 def _explain(error: Exception) -> ClustersumError:
-    messages = causes(error)
-    everything = "\n".join(messages)
-    root = re.sub(r"\s*SQLSTATE: \w+", "", first_line(Exception(messages[-1]))).rstrip(". ")
+    everything = "\n".join(_causes(error))
     if ours := _OUR_ERROR.search(everything):
         return UsageError(ours[1])
     if file := _FILE.search(everything):
-        return UsageError(
-            f"cannot read {unquote(file[1])} ({root}); repair the file or leave it out"
-        )
+        return unreadable(unquote(file[1]), error)
     if any(sign in everything for sign in _NO_FILESYSTEM):
-        return UsageError(f"{root}; add that store's Hadoop connector with spark-submit --packages")
-    if isinstance(error, PythonException):
-        root = messages[0].strip().splitlines()[-1]
-    return ClustersumError(f"Spark failed ({root}); --spark-log warn shows more")
+        fix = "add that store's Hadoop connector with spark-submit --packages"
+        return UsageError(f"{root_cause(error)}; {fix}")
+    return ClustersumError(f"Spark failed ({root_cause(error)}); --spark-log warn shows more")

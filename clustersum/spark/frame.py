@@ -7,7 +7,7 @@ from pyspark.sql import functions as F
 
 from clustersum.config import load_settings
 from clustersum.encoding.source import save_objects
-from clustersum.selection.profile import Profile
+from clustersum.selection.salience import load_profile
 from clustersum.settings import FRAME_GROUPS
 from clustersum.spark.columns import require
 from clustersum.spark.documents import HASH, as_documents, refuse_clashes
@@ -34,5 +34,5 @@ def summarize(frame: DataFrame, *, tasks: int | None = None, **given: Any) -> Da
     if tasks is None and is_connect(spark):
         tasks = int(spark.conf.get("spark.sql.shuffle.partitions") or 200)
     tasks = tasks or _TASKS_PER_CORE * spark.sparkContext.defaultParallelism
-    shipment = ship(spark, settings, Profile.load(settings.profile), bundle_for(spark, settings))
+    shipment = ship(spark, settings, load_profile(settings.profile), bundle_for(spark, settings))
     return summarize_documents(documents, shipment, tasks)

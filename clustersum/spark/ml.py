@@ -22,7 +22,7 @@ class SummaryTransformer(
         super().__init__()
         self.setParams(**settings)
 
-    def setParams(self, **settings: Any) -> "SummaryTransformer":  # noqa: N802 - Spark's name
+    def setParams(self, **settings: Any) -> "SummaryTransformer":
         load_settings(self._given() | settings, FRAME_GROUPS)
         return self._set(**settings)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
-from pyspark.sql.types import StringType, StructField, StructType
+from pyspark.sql.types import IntegerType, StringType, StructField, StructType
 
 from clustersum.settings import Settings
 from clustersum.spark.documents import DOCUMENT, HASH
@@ -83,7 +83,7 @@ class Parts:
         writer = documents.withColumn("part", part).write.option("parquet.block.size", 16 << 20)
         writer.partitionBy("part").parquet(str(folder))
         stored = self._spark.read.schema(
-            StructType([*documents.schema]).add("part", "int")
+            StructType([*documents.schema]).add("part", IntegerType())
         ).parquet(folder.pattern)
         return [stored.where(F.col("part") == number).drop("part") for number in range(len(shares))]
 

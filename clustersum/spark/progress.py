@@ -8,8 +8,9 @@ from contextlib import contextmanager
 
 from tqdm import tqdm
 
-_LINE = "summarized {n:,} of {total:,} documents ({percentage:.0f}%), {rate_noinv_fmt}, {remaining} left"
-_BAR = "{percentage:3.0f}% |{bar}| {n:,}/{total:,} documents, {rate_noinv_fmt}, {remaining} left"
+_PACE = "{rate_noinv_fmt}, {remaining} left"
+_LINE = "summarized {n:,} of {total:,} documents ({percentage:.0f}%), " + _PACE
+_BAR = "{percentage:3.0f}% |{bar}| {n:,}/{total:,} documents, " + _PACE
 
 
 @contextmanager

@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
+from urllib.parse import unquote
 
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import AnalysisException, PySparkException
@@ -12,8 +13,11 @@ from pyspark.sql import functions as F
 
 from clustersum.errors import UsageError, first_line
 from clustersum.settings import Settings
-from clustersum.spark.columns import find, quoted, require
+from clustersum.spark.columns import find, require
+from clustersum.spark.failures import root_cause, unreadable
 from clustersum.spark.files import Path, is_hidden
+from clustersum.spark.malformed import check_csv_quotes, check_json_lines
+from clustersum.spark.timestamps import with_timestamps
 
 _FORMATS = {
     "csv": "csv", "tsv": "csv", "jsonl": "jsonl", "ndjson": "jsonl", "json": "jsonl",
@@ -53,12 +57,14 @@ class Input:
                 raise UsageError(f"cannot read {uri} (it has 0 bytes); repair it or leave it out")
         if not (self.files if self.format == "text" else any(self.files.values())):
             return None
+        if self.format in ("jsonl", "csv"):
+            self._check_records()
         frame = self._read_texts() if self.format == "text" else self._load(self._reader())
         if self.format == "parquet":
             wanted = [settings.text_column, settings.id_column or "id", *settings.keep]
             if len(self.files) > 1 and not all(find(frame.schema, name) for name in wanted):
                 frame = self._load(self._reader().option("mergeSchema", True))  # reads every footer
-            frame = self._with_timestamps(frame)
+            frame = with_timestamps(frame, self.files)
         if not frame.columns:
             return None
         try:
@@ -73,10 +79,7 @@ class Input:
             F.count(column).alias("values")
         )
         for row in filled.where("values = 0").toLocalIterator():
-            jvm: Any = self.spark._jvm
-            file = Path.of(
-                self.spark, jvm.org.apache.hadoop.fs.Path(jvm.java.net.URI(row.file)).toString()
-            )
+            file = Path.of(self.spark, unquote(row.file))
             if f"/{name}=" not in str(file):
                 require(self._reader().load(file.pattern).schema, name, setting, place=str(file))
 
@@ -105,7 +108,13 @@ class Input:
         reader = (
             reader.option("basePath", base) if base else reader.option("recursiveFileLookup", True)
         )
-        frame = reader.load([root.pattern for root in self.roots])
+        try:
+            frame = reader.load(self._patterns)
+        except (Py4JJavaError, PySparkException) as error:
+            self._name_unreadable_file()
+            raise UsageError(
+                f"the input's files do not fit together: {root_cause(error)}"
+            ) from None
         if base and len(frame.inputFiles()) < len(self.files):
             raise UsageError(
                 f"{base} has files outside its key=value folders; move them or give a glob"
@@ -122,7 +131,6 @@ class Input:
         frame = self._load(self._reader())
         content = F.col("content")
         if self.settings.encoding.upper().replace("-", "") != "UTF8":
-            self.spark.conf.set("spark.sql.legacy.codingErrorAction", "true")  # as CSV: U+FFFD
             content = F.decode(content, self.settings.encoding)
         partitions = frame.columns[4:]
         frame = frame.select(
@@ -131,34 +139,30 @@ class Input:
         if empty := [(uri, "") for uri, size in self.files.items() if not size]:  # Spark skips them
             rows = self.spark.createDataFrame(empty, "id string, text string")
             frame = frame.unionByName(rows, allowMissingColumns=True)
-        folders = [f"{root if root.is_folder() else root.parent}/" for root in self.roots]
-        shared = commonprefix(folders).rpartition("/")[0]
+        folders = [str(root if root.is_folder() else root.parent).split("/") for root in self.roots]
+        alike = takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))
+        shared = "/".join(names[0] for names in alike)
         return frame.withColumn("id", F.substr(F.col("id"), F.lit(len(shared) + 2)))
 
-    def _with_timestamps(self, frame: DataFrame) -> DataFrame:
-        """Nanosecond timestamps, which Spark reads as numbers, as timestamps again."""
-        jvm: Any = self.spark._jvm
-        session: Any = self.spark
-        parquet = jvm.org.apache.parquet.hadoop
-        file = Path.of(self.spark, min(self.files))
-        source = parquet.util.HadoopInputFile.fromPath(
-            file.java, session._jsc.hadoopConfiguration()
-        )
-        try:
-            reader = parquet.ParquetFileReader.open(source)
-        except Py4JJavaError:
-            raise UsageError(f"cannot read {file} as Parquet; repair it or leave it out") from None
-        schema = reader.getFileMetaData().getSchema().toString()
-        reader.close()
-        for name, utc in re.findall(r"(?m)^  \w+ int64 (.*) \(TIMESTAMP\(NANOS,(\w+)\)\)", schema):
-            micros = f"{quoted(name)} div 1000"
-            wall_clock = (
-                f"timestamp_ntz'1970-01-01' + make_dt_interval(0, 0, 0, 0.000001) * ({micros})"
-            )
-            frame = frame.withColumn(
-                name, F.expr(f"timestamp_micros({micros})" if utc == "true" else wall_clock)
-            )
-        return frame
+    def _check_records(self) -> None:
+        encoding = self.settings.encoding
+        lines = self.spark.read.option("recursiveFileLookup", True).text(self._patterns)
+        if self.format == "jsonl":
+            check_json_lines(lines, encoding)
+        elif not re.match("(?i)utf-?(16|32)", encoding):  # there a quote's byte is in many letters
+            check_csv_quotes(lines)
+
+    @property
+    def _patterns(self) -> list[str]:
+        return [root.pattern for root in self.roots]
+
+    def _name_unreadable_file(self) -> None:
+        """Spark names no file when it fails while still looking for the columns."""
+        for uri in self.files:
+            try:
+                self._reader().load(Path.of(self.spark, uri).pattern)
+            except (Py4JJavaError, PySparkException) as error:
+                raise unreadable(uri, error) from None
 
     def _check_encoding(self) -> None:
         jvm: Any = self.spark._jvm

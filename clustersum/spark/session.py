@@ -9,6 +9,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from pyspark import SparkConf, SparkContext
+from pyspark.logger import PySparkLogger
 from pyspark.sql import SparkSession
 
 from clustersum.errors import UsageError, first_line
@@ -21,6 +22,7 @@ _INSTALL_JAVA = "install Java 17 or newer, such as with: sudo apt install defaul
 _REQUIRED = {
     "spark.sql.legacy.parquet.nanosAsLong": "true",  # pandas writes such timestamps
     "spark.sql.legacy.javaCharsets": "true",  # GB18030
+    "spark.sql.legacy.codingErrorAction": "true",  # a bad byte is U+FFFD, as in Spark's CSV reader
     "spark.sql.csv.parser.columnPruning.enabled": "false",  # it hides malformed records
     "spark.sql.files.ignoreCorruptFiles": "false",
     "spark.sql.files.ignoreMissingFiles": "false",
@@ -30,7 +32,7 @@ _REQUIRED = {
 # These yield to the user's.
 _DEFAULTS = {
     "spark.ui.showConsoleProgress": "false",
-    "spark.python.sql.dataFrameDebugging.enabled": "false",  # it records a call site for each column
+    "spark.python.sql.dataFrameDebugging.enabled": "false",  # slows the making of each column
     "spark.sql.parquet.columnarReaderBatchSize": "256",  # rows are whole documents
     "spark.sql.execution.arrow.maxBytesPerBatch": str(16 << 20),
     "spark.broadcast.compress": "false",  # weights do not compress
@@ -58,6 +60,8 @@ def expect_few_rows(spark: SparkSession) -> None:
 @contextmanager
 def spark_session(settings: Settings) -> Iterator[SparkSession]:
     """A session in which Spark's failures become one-line errors."""
+    for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
+        PySparkLogger.getLogger(name).disabled = settings.spark_log == "off"
     active = SparkSession.getActiveSession()
     with explained():
         spark = active.newSession() if active else _start(settings)
@@ -82,7 +86,7 @@ def _start(settings: Settings) -> SparkSession:
     conf = SparkConf().setAppName("clustersum")
     conf.setMaster(settings.master or conf.get("spark.master") or "local[*]")
     conf.setIfMissing("spark.log.level", settings.spark_log.upper())
-    local = conf.get("spark.master", "").startswith("local")
+    local = str(conf.get("spark.master")).startswith("local")
     for key, value in (_DEFAULTS | (_LOCAL_DEFAULTS if local else {})).items():
         conf.setIfMissing(key, value)
     if local:

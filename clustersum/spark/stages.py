@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 from pyspark.sql.types import BinaryType, LongType, StructField, StructType
 
 from clustersum.settings import Settings
@@ -80,10 +80,14 @@ def _embed(sentences: DataFrame, shipment: Shipment) -> DataFrame:
 
 
 def _pick(sentences: DataFrame, settings: Settings, carried: list[str]) -> DataFrame:
-    def pick(table: pa.Table) -> pa.Table:
-        return udfs.pick_group(table, settings, carried)
-
     schema = StructType([*(sentences.schema[name] for name in carried), *summary_fields(settings)])
+    large = sentences.sparkSession.conf.get("spark.sql.execution.arrow.useLargeVarTypes") == "true"
+    expected = to_arrow_schema(schema, prefers_large_types=large)
+
+    def pick(table: pa.Table) -> pa.Table:
+        # Spark sends timestamps in the session's zone, and wants them back in UTC.
+        return udfs.pick_group(table, settings, carried).cast(expected)
+
     # Spark's cost for each group exceeds that of clustering a document, so a group holds several.
     return sentences.groupBy("route", "chunk").applyInArrow(pick, schema)
 

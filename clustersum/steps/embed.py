@@ -37,5 +37,4 @@ def _encode(texts: list[str], encoder: TransformerEncoder) -> list[bytes | None]
             return [None]
         middle = len(texts) // 2
         return _encode(texts[:middle], encoder) + _encode(texts[middle:], encoder)
-    finite = np.isfinite(vectors).all(axis=1)
-    return [vector.tobytes() if ok else None for vector, ok in zip(vectors, finite, strict=True)]
+    return [vector.tobytes() if np.isfinite(vector).all() else None for vector in vectors]

@@ -89,7 +89,9 @@ def _cluster_and_rank(
     if settings.pick == "salience":
         merits = np.array([c.priority for c in candidates])
         topics = np.array([c.topic for c in candidates])
-        clusters = salient_clusters(points, merits, topics, k, settings)
+        # An automatic k was chosen for clusters that salience does not shape.
+        pull = np.zeros(len(merits)) if settings.sentences == "auto" else merits
+        clusters = salient_clusters(points, pull, topics, k, settings)
         picks = best_members(clusters.labels, merits)
         scores = [c.score for c in candidates]
     else:

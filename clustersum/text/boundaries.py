@@ -36,6 +36,7 @@ _LIST_MARKER = re.compile(r"(?<!\S)(?:[•⁃]\s?)?(\d{1,2}|[a-z])(?:\.\)|[.)])(
 _LIST_START = re.compile(r"\s*(?:[•⁃]\s?)?(?:\d{1,2}|a)[.)]")
 # Boundaries that ICU does not see: no space after the stop, or no capital after the space.
 _MISSED = re.compile(rf"\.(?:(?<=[a-z]{{2}}\.)(?=[A-Z][a-z]*[ ,])| +(?=[a-z]))|…(?=[{UNSPACED}])")
+_INDENT = re.compile("\u3000{2,}")
 _IN_ADDRESS = re.compile(r"(?:[@/_(]|\bwww\.|\.\w+\.)\S*$")
 _PAIR = re.compile(
     r"“[^“”\n]{0,260}”|\"(?<![A-Za-z0-9.,!?]\")[^\"\s][^\"\n]{0,260}\"|\([^()\n]{0,160}\)"
@@ -66,6 +67,8 @@ def sentence_ends(text: str) -> list[int]:
 
 
 def _missed_ends(text: str) -> Iterator[int]:
+    if "\u3000" in text:  # the indent of a Chinese paragraph whose line end was lost
+        yield from (match.end() for match in _INDENT.finditer(text))
     for match in _MISSED.finditer(text):
         before = text[max(0, match.start() - 60) : match.start()]
         if match[0] == "." and _IN_ADDRESS.search(before):

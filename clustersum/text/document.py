@@ -12,7 +12,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _MOST_UNDECODED = 0.1
 
 
-class Rejected(Exception):  # noqa: N818 - a row's status, not a fault
+class Rejected(Exception):
     def __init__(self, status: str, detail: str) -> None:
         self.status = status
         self.detail = detail

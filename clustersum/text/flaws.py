@@ -11,14 +11,17 @@ FLAWS = ("furniture", "leans", "stray_quote", "fragment", "question")
 # Bylines, captions, navigation and subscription lines. All patterns read normalized text.
 _FURNITURE_START = re.compile(
     r"\W*(?:(?:By|BY) [A-Z][\w.'-]+(?: [A-Z][\w.'-]+){1,2}(?:\W*$| ?[,|]| (?:and|for|in) [A-Z])"
-    r"|(?i:(?:photo(?:graph)?s?|images?|pictures?|video|credits?|source|caption|related|read(?: more)?"
-    r"|see also|watch|updated|published|posted|editor's note|tags?|file photo)\s?[:|]"
+    r"|(?i:(?:photo(?:graph)?s?|images?|pictures?|video|credits?|source|caption|related"
+    r"|read(?: more)?|see also|watch|updated|published|posted|editor's note|tags?|file photo)"
+    r"\s?[:|]"
     r"|image (?:caption|copyright|source)|media (?:caption|playback)|(?:figure|fig\.|table) \d+[:.]"
     r"|advertisement\b|skip to|share (?:this|on)\b|follow (?:us|@|\w+(?: \w+)? on )|read more\b"
-    r"|(?:please )?(?:subscribe|sign up|sign in|log in|click|tap here|download (?:our|the \w+ app))\b"
+    r"|(?:please )?(?:subscribe|sign up|sign in|log in|click|tap here"
+    r"|download (?:our|the \w+ app))\b"
     r"|copyright (?:©|\(c\)|\d)|thanks? (?:you )?for (?:reading|subscribing)|story continues)"
-    r"|(?:原标题|来源|作者|编辑|责任编辑|责编|编审|审核|校对|记者|摄影|图片?|文|图片来源|资料图片?|相关阅读|延伸阅读"
-    r"|免责声明|声明)\s?[:|/丨】]|图为|[上下左右]图|资料图|点击|扫码|扫描二维码|长按|分享到|返回首页|查看更多)"
+    r"|(?:原标题|来源|作者|编辑|责任编辑|责编|编审|审核|校对|记者|摄影|图片?|文|图片来源|资料图片?"
+    r"|相关阅读|延伸阅读|免责声明|声明)\s?[:|/丨】]"
+    r"|图为|[上下左右]图|资料图|点击|扫码|扫描二维码|长按|分享到|返回首页|查看更多)"
 )
 _FURNITURE_INSIDE = re.compile(
     r"©|\b(?:our (?:\w+ ){0,2}newsletters?|click here|all rights reserved|we use cookies|getty images"
@@ -40,8 +43,10 @@ _LEANS = re.compile(
     r"|For (?:example|instance)|In (?:contrast|other words)|On the other hand|The latter"
     r"|It(?! (?:is|was|has been|can be|seems) \w+ (?:that|to)\b)"
     r"|This(?! (?:paper|article|work|study|report|week|month|year|morning)\b))(?!\w)"
-    r"|对此|为此|因此|由此|至此|据此|此外|此后|此举|另外|同时|与此同时|随后|然后|于是|所以|但|可是|然而|不过|而且?"
-    r"|并且|其中|其次|否则|例如|比如|也就是说|除此|他(?!人)|她|它|这(?:些|样|也|就|是|一|种|让|使|意味)|上述|后者)"
+    r"|对此|为此|因此|由此|至此|据此|此外|此后|此举|另外|同时|与此同时|随后|然后"
+    r"|于是|所以|但|可是|然而|不过|而且?"
+    r"|并且|其中|其次|否则|例如|比如|也就是说|除此"
+    r"|他(?!人)|她|它|这(?:些|样|也|就|是|一|种|让|使|意味)|上述|后者)"
 )
 _QUOTE_THEN_PRONOUN = re.compile(r"[\"”],? (?:s?he|they) (?:said|says|added|told|wrote)\b|”[他她]")
 _ENDINGS = frozenset(".!?。…।؟")

@@ -7,14 +7,13 @@ import pytest
 
 from tests.corpora import TEXTS, write_parquet
 
-MARKUP = (
-    "The <img src=x onerror=\"document.title='broken'\"> tag {{ 1 + 1 }} was sent. </script> Yes."
-)
+MARKUP = "The <img src=x onerror=\"document.title='broken'\"> tag {{ 1 + 1 }} was sent. Then came </script>."
 TYPE_IN_SEARCH = """<iframe src="report.html" onload="
 const page = this.contentDocument, box = page.querySelector('#search');
 box.value = '春茶'; box.dispatchEvent(new Event('input'));
 const shown = [...page.querySelectorAll('article')].filter((a) => a.offsetHeight);
-document.title = [shown.map((a) => a.firstChild.textContent), page.images.length, page.title.slice(0, 10)].join('|');
+const ids = shown.map((a) => a.firstChild.textContent);
+document.title = [ids, page.images.length, page.title.slice(0, 10)].join('|');
 "></iframe>"""
 
 
@@ -43,7 +42,8 @@ def test_search_works_in_a_browser_and_markup_does_not(page, tmp_path):
     (tmp_path / "driver.html").write_text(
         f'<meta charset="utf-8">{TYPE_IN_SEARCH}', encoding="utf-8"
     )
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync allow-file-access-from-files dump-dom"
+    flags = """headless disable-gpu disable-quic no-first-run disable-background-networking
+        disable-component-update disable-sync allow-file-access-from-files dump-dom"""
     arguments = [f"--{flag}" for flag in flags.split()] + ["--no-sandbox"] * (os.geteuid() == 0)
     arguments += [f"--user-data-dir={tmp_path / 'profile'}", (tmp_path / "driver.html").as_uri()]
     dom = subprocess.run(

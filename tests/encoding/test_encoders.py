@@ -98,7 +98,7 @@ def test_the_classic_presets_on_models_of_their_shape(tiny_model, own_cache):
     assert len(clauses) == len({clause.cluster for clause in clauses}) == 10
     assert any(clause.text.endswith("，") for clause in clauses)
     bert = Summarizer(preset="classic-bert", model=tiny_model("bert"))
-    assert [s.index for s in bert(TEXTS["battery"]).sentences][0] == 0
+    assert bert(TEXTS["battery"]).sentences[0].index == 0
     for summarizer in (albert, bert):
         assert summarizer("港口今日重开。货轮陆续进港。积压预计三天清完。").summary
 

@@ -14,8 +14,8 @@ CONNECT = """
 import sys
 from pyspark.sql import SparkSession
 from clustersum import summarize
-builder = SparkSession.builder.remote("local[2]").config("spark.connect.grpc.binding.address", "127.0.0.1")
-spark = builder.config("spark.ui.enabled", "false").getOrCreate()
+builder = SparkSession.builder.remote("local[2]").config("spark.ui.enabled", "false")
+spark = builder.config("spark.connect.grpc.binding.address", "127.0.0.1").getOrCreate()
 summarize(spark.read.json(sys.argv[1]), sentences=2, tasks=1).write.parquet(sys.argv[2])
 """
 

@@ -10,7 +10,7 @@ OPTIONS = ("--mode", "overwrite", "--preset", "fast", "--part-megabytes", 0.001)
 
 @pytest.fixture
 def night(job, tmp_path):
-    """An output with an earlier night's rows, tonight's input, and what an undisturbed run gives."""
+    """Tonight's input, an output, its earlier rows, and the rows of an undisturbed run."""
     source, out = write_articles(tmp_path / "in.parquet", 60), tmp_path / "out"
     job(source, tmp_path / "expected")
     job(write_articles(tmp_path / "earlier.parquet", 2, length=5), out)

@@ -5,6 +5,7 @@ import pytest
 
 from clustersum.errors import UsageError
 from clustersum.selection.profile import SHIPPED, Profile
+from clustersum.selection.salience import load_profile
 from clustersum.text.bag import Bag
 from clustersum.text.document import read_document
 from clustersum.text.flaws import FLAWS, find_flaws
@@ -79,4 +80,4 @@ def test_a_wrong_profile_is_refused(tmp_path, change, cause):
     file = tmp_path / "profile.json"
     file.write_text(json.dumps(json.loads(SHIPPED.read_bytes()) | change))
     with pytest.raises(UsageError, match=cause):
-        Profile.load(file)
+        load_profile(file)

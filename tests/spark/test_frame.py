@@ -46,7 +46,8 @@ def test_it_is_lazy_keeps_columns_and_leaves_the_session_alone(spark):
         (b"\xff",),
         1,
     )
-    schema = "id long, text string, `a.b c` decimal(4,2), at timestamp, m map<string,array<int>>, s struct<x: binary>, route int"
+    schema = "id long, text string, `a.b c` decimal(4,2), at timestamp, "
+    schema += "m map<string,array<int>>, s struct<x: binary>, route int"
     frame = spark.createDataFrame([values, values, (None, "", *[None] * 5)], schema)
     before, tracker = spark.conf.getAll, spark.sparkContext.statusTracker()
     jobs = tracker.getJobIdsForGroup()

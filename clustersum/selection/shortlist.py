@@ -7,7 +7,7 @@ import numpy as np
 
 from clustersum.selection.features import Features
 from clustersum.selection.salience import PENALTIES, Salience
-from clustersum.selection.topics import Topics
+from clustersum.selection.topics import Topics, later_openings
 from clustersum.text.flaws import FLAWS
 
 _REPETITION = 1.5  # the cost of saying only what has been said
@@ -15,6 +15,8 @@ _FILLING = 0.5
 _LIKENESS = 0.1  # the cost of pointing the same way as a listed sentence
 _NEW_TOPIC = 2.5  # the worth of opening a topic, unless it is a very small part of the document
 _SCRAP = -0.4  # a sentence that scores lower is not worth adding just to fill a budget
+_SCRAPPY = [FLAWS.index(flaw) for flaw in ("stray_quote", "question", "fragment")]
+_OPENING = 0.8  # the lead of a later story counts much like the first one
 _RUNNERS_UP = 2 / 3  # for each place in the summary
 _OUT_OF_REACH = 0.8  # this far behind every pick, a sentence would not win a cluster
 _MOST_ROUNDS = 50  # a long list takes several sentences in a round, to stay linear
@@ -46,13 +48,14 @@ def shortlist(
     )
     step = 1 + expected // _MOST_ROUNDS
     room = budget
+    worthwhile = (salience.scores > _SCRAP) & ~features.flaws[:, _SCRAPPY].any(axis=1)
     if first is not None:
         ranking.add([first], ranking.gains())
         room -= lengths[first]
     while len(ranking.listed) < count:
         fits = allowed & (lengths <= room) if room < np.inf else allowed
         if to_budget and room <= budget / 2:
-            fits = fits & (salience.scores > _SCRAP)
+            fits = fits & worthwhile
         rows, gains = ranking.best(fits, min(step, count - len(ranking.listed)))
         rows = rows[lengths[rows].cumsum() <= room]
         if not len(rows):
@@ -66,7 +69,7 @@ def shortlist(
     floor = -np.inf if least else min(ranking.listed.values()) - _OUT_OF_REACH
     runners = allowed & (lengths <= budget) & ~salience.furniture
     if to_budget:
-        runners &= salience.scores > _SCRAP
+        runners &= worthwhile
     while len(ranking.listed) < wanted:
         rows, gains = ranking.best(runners, min(step, wanted - len(ranking.listed)))
         rows = rows[gains[rows] > floor]
@@ -87,7 +90,7 @@ class _Ranking:
     ) -> None:
         self.listed: dict[int, float] = {}
         self._bag = bag = features.bag
-        self._scores = salience.scores + bonus
+        self._scores = salience.scores + bonus + _OPENING * later_openings(features, topics)
         self._free = np.ones(bag.size, bool)
         values = salience.word_values[bag.columns]
         self._shares = values * (_REPETITION / (bag.by_sentence(values) + 1e-9))[bag.rows]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clustersum.selection.features import Features, unit_rows
+from clustersum.text.words import HAS_HAN
 
 _MOST_BLOCKS = 150  # longer documents are read in blocks of several sentences
 _LEAST_PASSAGE = 3
@@ -36,6 +37,18 @@ def find_topics(features: Features) -> Topics:
     sizes = cuts[1:] - cuts[:-1]
     labels, certainty = _merge(between, sizes.astype(float))
     return Topics(labels.repeat(sizes * block_size)[: bag.size], certainty)
+
+
+def later_openings(features: Features, topics: Topics) -> np.ndarray:
+    """For each sentence, how certainly it opens a new story, from 0 to 1."""
+    document, openings = features.document, np.zeros(features.bag.size)
+    if len(topics.certainty) > 1:
+        for topic, row in enumerate(np.unique(topics.labels, return_index=True)[1]):
+            # In Chinese, a space may be where one story's last line runs into the next story.
+            run_on = " " in document.normalized[row] and HAS_HAN.search(document.normalized[row])
+            if features.position[row] and document.opens_paragraph[row] and not run_on:
+                openings[row] = topics.certainty[topic]
+    return openings
 
 
 def _similarity_sums(features: Features, block_size: int) -> np.ndarray:

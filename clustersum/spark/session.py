@@ -67,11 +67,12 @@ def spark_session(settings: Settings) -> Iterator[SparkSession]:
         spark = active.newSession() if active else _start(settings)
         for key, value in _REQUIRED.items():
             spark.conf.set(key, value)
+        local = str(spark.conf.get("spark.master")).startswith("local[")
         try:
             yield spark
         finally:
             # A local spark-submit stops Spark itself, and half a second sooner.
-            if not active and not (_submitted() and spark.sparkContext.master.startswith("local[")):
+            if not active and not (_submitted() and local):
                 spark.stop()
 
 

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from inspect import signature
 from typing import Any
 
 import pandas as pd
@@ -82,7 +83,9 @@ def _embed(sentences: DataFrame, shipment: Shipment) -> DataFrame:
 def _pick(sentences: DataFrame, settings: Settings, carried: list[str]) -> DataFrame:
     schema = StructType([*(sentences.schema[name] for name in carried), *summary_fields(settings)])
     large = sentences.sparkSession.conf.get("spark.sql.execution.arrow.useLargeVarTypes") == "true"
-    expected = to_arrow_schema(schema, prefers_large_types=large)
+    # Spark 4.0 has no such parameter, and assumes UTC.
+    zone: Any = {"timezone": "UTC"} if "timezone" in signature(to_arrow_schema).parameters else {}
+    expected = to_arrow_schema(schema, prefers_large_types=large, **zone)
 
     def pick(table: pa.Table) -> pa.Table:
         # Spark sends timestamps in the session's zone, and wants them back in UTC.

@@ -7,7 +7,8 @@ import pytest
 
 from tests.corpora import TEXTS, write_parquet
 
-MARKUP = "The <img src=x onerror=\"document.title='broken'\"> tag {{ 1 + 1 }} was sent. Then came </script>."
+MARKUP = "The <img src=x onerror=\"document.title='broken'\"> tag {{ 1 + 1 }} fell."
+MARKUP += " Then came </script>."
 TYPE_IN_SEARCH = """<iframe src="report.html" onload="
 const page = this.contentDocument, box = page.querySelector('#search');
 box.value = '春茶'; box.dispatchEvent(new Event('input'));

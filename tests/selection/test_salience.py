@@ -35,6 +35,8 @@ def test_furniture_above_a_story_is_passed_over(summarizer, line, story):
         ("对此，市交通局表示将尽快安排人员进行抢修。", ["leans"]),
         ('We will rebuild every house in the town."', ["stray_quote"]),
         ("Latest figures from the region", ["fragment"]),
+        ("扫码支付正在改变许多小商贩做生意的方式。", []),
+        ("Advertisement revenue fell by a third last year.", []),
         ("This paper describes a method for aligning sentences.", []),
         ("By Friday, the council had repaired most of the road.", []),
         ("The editor of the local newspaper resigned on Monday.", []),
@@ -62,7 +64,7 @@ def test_each_glued_story_gets_a_sentence(summarizer, encoder, names):
 
 
 def test_keywords_mark_their_cluster(summarizer):
-    summary = summarizer(sentences=2, keywords=True)(TEXTS["library"] + " " + TEXTS["tea"])
+    summary = summarizer(sentences=2, keywords=True)(TEXTS["library"] + "\n" + TEXTS["tea"])
     assert "libraries" in summary.keywords[0]
     assert "春茶" in summary.keywords[1]
     assert not {"the", "的"} & {word for words in summary.keywords for word in words}

@@ -97,7 +97,7 @@ class Settings:
     special_tokens: bool = _setting(
         "model", bool, True, "Wrap each sentence in the model's start and end tokens.")
     max_tokens: int | None = _setting(
-        "model", int, None, "Tokens read of a sentence. Unset: the model's limit.", least=4)
+        "model", int, None, "Tokens read of a sentence. Unset: the model's limit.", least=16)
     precision: str = _setting(
         "model", str, "auto", "auto takes the fastest that stays close to fp32.",
         words=("auto", "int8", "bf16", "fp16", "fp32"))

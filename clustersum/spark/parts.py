@@ -59,13 +59,15 @@ class Parts:
         work = size / (_LIGHT_WORK if light else 1)
         shares = _shares(work / (self._settings.part_megabytes * 1e6 * cores))
         pieces = self._cut(documents.select(HASH, DOCUMENT), shares, run / "waiting")
+        shortlisted = self._settings.pick == "salience"
+        tiny = shortlisted and count < _FEW_DOCUMENTS and work < _LITTLE_TEXT
         done = context.accumulator(0)
         written = []
         with showing_progress(count, lambda: done.value):
             for number, (piece, share) in enumerate(zip(pieces, shares, strict=True)):
                 # Whole waves, so that no core idles while the last task runs.
                 tasks = cores * max(1, math.ceil(work * share / _TASK_BYTES / cores))
-                tasks = 1 if count < _FEW_DOCUMENTS and work < _LITTLE_TEXT else tasks
+                tasks = 1 if tiny else tasks
                 part = self._folder / f"{run.name}-{number}"
                 summarize_documents(piece, shipment, tasks, True, done).write.parquet(str(part))
                 (part / "_finished").write()

@@ -58,8 +58,17 @@ def main() -> None:
             seconds = []
             for cores in (1, 2):
                 # Pinned, as a lone executor's JVM and two workers would borrow the idle core.
-                how = {"master": f"local-cluster[{cores},1,1024]", "prefix": ("taskset", "-c", f"0-{cores - 1}")}
-                seconds.append(show(f"{cores} executors", run(many[: 2 * len(some)], **how), run(many[:16], **how)))
+                how = {
+                    "master": f"local-cluster[{cores},1,1024]",
+                    "prefix": ("taskset", "-c", f"0-{cores - 1}"),
+                }
+                seconds.append(
+                    show(
+                        f"{cores} executors",
+                        run(many[: 2 * len(some)], **how),
+                        run(many[:16], **how),
+                    )
+                )
             print(f"2 executors against 1: {seconds[0] / seconds[1]:.2f}x")
         if "update" in options.checks:
             corpus = recombined(texts, options.update_documents, options.sentences)

@@ -33,7 +33,11 @@ can be deleted at any time. A hub model is fetched once and is not checked for u
 def page() -> str:
     lines = [HEAD]
     for group, names in groupby(OPTIONS, lambda name: OPTIONS[name].group):
-        lines += [f"## {group.capitalize()}\n", "| Flag | Takes | Default | Meaning |", "|---|---|---|---|"]
+        lines += [
+            f"## {group.capitalize()}\n",
+            "| Flag | Takes | Default | Meaning |",
+            "|---|---|---|---|",
+        ]
         for name in names:
             option = OPTIONS[name]
             takes = option.accepts + ("; one or more" if option.many else "")

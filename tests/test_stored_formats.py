@@ -11,7 +11,9 @@ STORED = ROOT / "tests/stored"
 
 
 def test_a_version_1_profile():
-    summary = Summarizer(preset="fast", profile=STORED / "profile-1.json", sentences=1)(TEXTS["tea"])
+    summary = Summarizer(preset="fast", profile=STORED / "profile-1.json", sentences=1)(
+        TEXTS["tea"]
+    )
     assert summary.sentences[0].index == 0
 
 

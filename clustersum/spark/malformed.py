@@ -8,6 +8,14 @@ from pyspark.sql import functions as F
 from clustersum.errors import UsageError
 
 
+def check_utf8(lines: DataFrame) -> None:
+    """Spark replaces what it cannot decode, so another encoding would pass as damaged text."""
+    for (file,) in lines.where(~F.is_valid_utf8("value")).select(F.input_file_name()).take(1):
+        raise UsageError(
+            f"{unquote(file)} is not UTF-8; give --encoding, such as GB18030 or cp1252"
+        )
+
+
 def check_json_lines(lines: DataFrame, encoding: str) -> None:
     """Spark reads the first value of a line and drops the rest."""
     line = F.decode(F.col("value").cast("binary"), encoding)

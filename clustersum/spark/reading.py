@@ -16,7 +16,7 @@ from clustersum.settings import Settings
 from clustersum.spark.columns import find, require
 from clustersum.spark.failures import root_cause, unreadable
 from clustersum.spark.files import Path, is_hidden
-from clustersum.spark.malformed import check_csv_quotes, check_json_lines
+from clustersum.spark.malformed import check_csv_quotes, check_json_lines, check_utf8
 from clustersum.spark.timestamps import with_timestamps
 
 _FORMATS = {
@@ -65,8 +65,10 @@ class Input:
             if len(self.files) > 1 and not all(find(frame.schema, name) for name in wanted):
                 frame = self._load(self._reader().option("mergeSchema", True))  # reads every footer
             frame = with_timestamps(frame, self.files)
-        if not frame.columns:
+        if not frame.columns and frame.isEmpty():  # only blank lines
             return None
+        if self.format == "csv":
+            frame = self._with_checked_headers(frame)
         try:
             return frame.where(settings.where) if settings.where else frame
         except AnalysisException as error:
@@ -86,7 +88,7 @@ class Input:
     def _reader(self) -> DataFrameReader:
         reader, encoding = self.spark.read, self.settings.encoding
         if self.format == "jsonl":
-            return reader.format("json").options(mode="FAILFAST", encoding=encoding, lineSep="\n")
+            return self._by_line(reader).format("json").option("mode", "FAILFAST")
         if self.format == "csv":
             tabs = all(".tsv" in uri[-8:].lower() for uri in self.files)
             delimiter = self.settings.delimiter or ("\t" if tabs else ",")
@@ -130,7 +132,7 @@ class Input:
         """One row for each file; its id is its path below the input folder."""
         frame = self._load(self._reader())
         content = F.col("content")
-        if self.settings.encoding.upper().replace("-", "") != "UTF8":
+        if not self._is_utf8:
             content = F.decode(content, self.settings.encoding)
         partitions = frame.columns[4:]
         frame = frame.select(
@@ -146,11 +148,40 @@ class Input:
 
     def _check_records(self) -> None:
         encoding = self.settings.encoding
-        lines = self.spark.read.option("recursiveFileLookup", True).text(self._patterns)
+        reader = self._by_line(self.spark.read).format("text").option("recursiveFileLookup", True)
+        lines = reader.load(self._patterns)
+        if self._is_utf8:
+            check_utf8(lines)
         if self.format == "jsonl":
             check_json_lines(lines, encoding)
         elif not re.match("(?i)utf-?(16|32)", encoding):  # there a quote's byte is in many letters
             check_csv_quotes(lines)
+
+    def _with_checked_headers(self, frame: DataFrame) -> DataFrame:
+        if len(frame.columns) == 1 and re.search("[,;|\t]", frame.columns[0]):
+            raise UsageError(f"the header {frame.columns[0][:60]!r} is one column; set delimiter")
+        if not any(re.fullmatch(r"_c\d+", name) for name in frame.columns):
+            return frame
+        # Spark's own check of each header fails on a column with no name, such as pandas' index.
+        for uri in filter(self.files.get, self.files):
+            header = self._reader().load(Path.of(self.spark, uri).pattern).columns
+            if header != frame.columns[: len(header)]:
+                raise UsageError(
+                    f"{uri} has other columns than the rest; read it in a run of its own"
+                )
+        return self._load(self._reader().option("enforceSchema", True))
+
+    def _by_line(self, reader: DataFrameReader) -> DataFrameReader:
+        """Spark finds line ends by itself only in UTF-8."""
+        return (
+            reader
+            if self._is_utf8
+            else reader.options(encoding=self.settings.encoding, lineSep="\n")
+        )
+
+    @property
+    def _is_utf8(self) -> bool:
+        return self.settings.encoding.upper().replace("-", "") == "UTF8"
 
     @property
     def _patterns(self) -> list[str]:

@@ -123,6 +123,26 @@ def test_json_lines_as_people_save_them(read, tmp_path, encoding):
     assert read(tmp_path, encoding=encoding.removesuffix("-sig")) == ROWS
 
 
+def test_csv_with_the_index_that_pandas_writes(read, tmp_path):
+    for name in ("a.csv", "b.csv"):
+        pd.DataFrame(ROWS, columns=["id", "text"]).to_csv(tmp_path / name)
+    assert read(tmp_path) == sorted(ROWS * 2)
+
+
+def test_json_lines_with_carriage_returns_alone(read, tmp_path):
+    (tmp_path / "in.jsonl").write_text("\r".join(json.dumps({"id": i, "text": t}) for i, t in ROWS))
+    assert read(tmp_path) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("content", "fix"),
+    [(b"id;text\n1;Hi.", "delimiter"), (b"id,text\n1,Caf\xe9 time.", "--encoding")],
+)
+def test_csv_that_needs_an_option_says_which(job, tmp_path, content, fix):
+    (tmp_path / "in.csv").write_bytes(content)
+    assert job(tmp_path / "in.csv", tmp_path / "out", succeeds=False).refused(fix)
+
+
 def test_a_folder_of_text_files(read, tmp_path):
     (tmp_path / "sub").mkdir()
     (tmp_path / "sub/港 口.txt").write_bytes("港口重开。".encode("gb18030"))

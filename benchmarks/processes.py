@@ -8,11 +8,14 @@ import tempfile
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain, islice, pairwise
 from pathlib import Path
 
 import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
+
+from clustersum.text.sentences import split_sentences
 
 BIN = Path(sys.executable).parent
 
@@ -71,6 +74,18 @@ def run_job(
 def read_texts(corpus: str | Path) -> list[str]:
     """Distinct texts, so that no job gains from a repeat."""
     return list(dict.fromkeys(filter(None, pq.read_table(corpus)["text"].to_pylist())))
+
+
+def extended(texts: list[str], count: int) -> list[str]:
+    """`count` documents. In each further copy every sentence has a number, so none repeats."""
+    pieces = []
+    for text in texts if count > len(texts) else []:
+        starts = [start for start, _ in split_sentences(text)]
+        pieces.append([text[start:end] for start, end in pairwise([*starts, len(text)])])
+    copies = (
+        "".join(f"N{copy} {piece}" for piece in own) for copy in range(count) for own in pieces
+    )
+    return list(islice(chain(texts, copies), count))
 
 
 def write_corpus(texts: list[str], path: Path) -> Path:

@@ -2,26 +2,13 @@
 
 import argparse
 import json
-import random
 import tempfile
 from pathlib import Path
 
-from benchmarks.processes import Measured, read_texts, run_job, write_corpus
+from benchmarks.processes import Measured, extended, read_texts, run_job, write_corpus
 from clustersum.settings import MAX_DOCUMENT_CHARACTERS
-from clustersum.text.document import read_document
 
 _CHECKS = ("size", "executors", "update")
-
-
-def recombined(texts: list[str], count: int, length: int, seed: int = 0) -> list[str]:
-    """Stretches of the corpus, with every sentence numbered so that none repeats."""
-    sentences = [sentence for text in texts for sentence in read_document([text]).texts]
-    chance = random.Random(seed)
-    starts = (chance.randrange(len(sentences) - length) for _ in range(count))
-    return [
-        "\n".join(f"{seed}{number} {sentence}" for sentence in sentences[start : start + length])
-        for number, start in enumerate(starts)
-    ]
 
 
 def show(name: str, run: Measured, start_up: Measured) -> float:
@@ -37,7 +24,6 @@ def main() -> None:
     parser.add_argument("--checks", default=",".join(_CHECKS))
     parser.add_argument("--documents", type=int, default=1000, help="at 1x")
     parser.add_argument("--update-documents", type=int, default=100_000)
-    parser.add_argument("--sentences", type=int, default=20, help="in each document")
     options = parser.parse_args()
     texts = read_texts(options.corpus)
     with tempfile.TemporaryDirectory() as scratch:
@@ -47,7 +33,7 @@ def main() -> None:
             source = write_corpus(documents, Path(scratch, "in.parquet"))
             return run_job(options.preset, source, output, *flags, **how)
 
-        many = recombined(texts, 10 * options.documents, options.sentences)
+        many = extended(texts, 10 * options.documents)
         some, start_up = many[: options.documents], run(many[:16])
         if "size" in options.checks:
             show("1x", run(some), start_up)
@@ -71,9 +57,9 @@ def main() -> None:
                 )
             print(f"2 executors against 1: {seconds[0] / seconds[1]:.2f}x")
         if "update" in options.checks:
-            corpus = recombined(texts, options.update_documents, options.sentences)
+            corpus = extended(texts, options.update_documents)
             full = show("full run", run(corpus), start_up)
-            corpus[::100] = recombined(texts, len(corpus[::100]), options.sentences, seed=1)
+            corpus[::100] = [f"Updated: {text}" for text in corpus[::100]]
             update = show("update of 1%", run(corpus, "--mode", "update"), start_up)
             record = json.loads(max((output / "_runs").glob("*.json")).read_bytes())
             print(f"{update / full:.1%} of a full run;", record["rows"], record["seconds"])

@@ -11,70 +11,67 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.peers import encoders
-from benchmarks.processes import BIN, measure, read_texts, run_job, write_corpus
+from benchmarks.processes import BIN, extended, measure, read_texts, run_job, write_corpus
 from clustersum.config import load_settings
 from clustersum.encoding.bundle import prepare_bundle
 from clustersum.steps.resources import Model
 
 _START_UP_DOCUMENTS = 8
-# A slow job gets less text, so that each runs for a similar time.
-_TEXT_SHARES = {"stock": 0.2, "tuned": 1, "default": 4, "fast": 32}
+# Each job gets about twenty seconds of work. A peer's time goes by text, and ours by documents.
+_PEER_BYTES = {"stock": 200_000, "tuned": 1_200_000}
+_OUR_DOCUMENTS = {"default": 1500, "fast": 16_000}
+_MOST_BYTES = 60_000_000
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="+", type=Path, help="Parquet with a text column")
     parser.add_argument("--jobs", default="stock,tuned,default,fast")
-    parser.add_argument("--megabytes", type=float, default=2, help="text for the tuned peer")
-    parser.add_argument("--rounds", type=int, default=1, help="the best round counts")
+    parser.add_argument("--scale", type=float, default=1, help="multiplies each job's work")
     parser.add_argument("--jobs-only", action="store_true")
     options = parser.parse_args()
     encoders.export()
-    for preset in ("default", "fast"):
+    for preset in _OUR_DOCUMENTS:
         prepare_bundle(load_settings({"preset": preset}))
-    with tempfile.TemporaryDirectory() as scratch:
-        for corpus in options.corpora:
-            texts = read_texts(corpus)
+    kinds = options.jobs.split(",")
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        corpora = {corpus.name: read_texts(corpus) for corpus in options.corpora}
+        first = next(iter(corpora.values()))
+        few = write_corpus(first[:_START_UP_DOCUMENTS], scratch / "few.parquet")
+        rounds = [[run_job(kind, few, scratch / "out").seconds for kind in kinds] for _ in range(2)]
+        start_ups = dict(zip(kinds, np.mean(rounds, axis=0), strict=True))
+        print(
+            "Start-up, as seconds for 8 documents:", *(f"{k} {s:.1f}" for k, s in start_ups.items())
+        )
+        for name, texts in corpora.items():
             random.Random(0).shuffle(texts)
-            length = np.mean([len(text) for text in texts])
-            print(f"\n{corpus.name}: {length:,.0f} characters a document")
-            compare_jobs(
-                texts, options.jobs.split(","), options.megabytes, options.rounds, Path(scratch)
-            )
+            print(f"\n{name}: {np.mean([len(text) for text in texts]):,.0f} characters a document")
+            compare_jobs(texts, start_ups, options.scale, scratch)
             if not options.jobs_only:
                 compare_encoders(texts)
-                compare_one_article(texts[0], Path(scratch))
+        if not options.jobs_only:
+            compare_one_article(first[0], scratch)
 
 
 def compare_jobs(
-    texts: list[str], kinds: list[str], megabytes: float, rounds: int, scratch: Path
+    texts: list[str], start_ups: dict[str, float], scale: float, scratch: Path
 ) -> None:
-    sizes = np.cumsum([len(text.encode()) for text in texts])
-    few = write_corpus(texts[:_START_UP_DOCUMENTS], scratch / "few.parquet")
-    print("job      documents  start-up s  documents/s  x tuned  x stock  worker MB")
+    usual = np.mean([len(text.encode()) for text in texts])
+    print("job      documents  documents/s  x tuned  x stock  worker MB")
     rates: dict[str, float] = {}
-    for kind in kinds:
-        count = max(
-            int(sizes.searchsorted(megabytes * 1e6 * _TEXT_SHARES[kind])), 3 * _START_UP_DOCUMENTS
+    for kind, start_up in start_ups.items():
+        size = _PEER_BYTES.get(kind) or min(_OUR_DOCUMENTS[kind] * usual, _MOST_BYTES)
+        documents = extended(texts, max(2 * _START_UP_DOCUMENTS, int(size * scale / usual)))
+        run = run_job(kind, write_corpus(documents, scratch / "many.parquet"), scratch / "out")
+        done = sum(len(text.encode()) for text in documents) / usual  # as each had other documents
+        rates[kind] = done / max(run.seconds - start_up, 0.01)
+        ratios = (
+            f"{rates[kind] / rates[peer]:8.1f}" if peer in rates else " " * 8
+            for peer in ("tuned", "stock")
         )
-        count = min(count, len(texts))
-        many = write_corpus(texts[:count], scratch / "many.parquet")
-        runs = [
-            [run_job(kind, source, scratch / "out") for source in (few, many)]
-            for _ in range(rounds)
-        ]
-        start_up, whole = (min(run[n].seconds for run in runs) for n in (0, 1))
-        # By bytes, as each job had other documents.
-        done = (sizes[count - 1] - sizes[:_START_UP_DOCUMENTS][-1]) * len(texts) / sizes[-1]
-        rates[kind] = done / max(whole - start_up, 0.01)
-        ratios = (f"{rates[kind] / rates.get(peer, np.nan):8.1f}" for peer in ("tuned", "stock"))
-        worker = max(run[1].megabytes["worker"] for run in runs)
-        print(
-            f"{kind:8} {count:9} {start_up:11.1f} {rates[kind]:12.1f}",
-            *ratios,
-            f"{worker:10}",
-            flush=True,
-        )
+        memory = f"{run.megabytes['worker']:10}"
+        print(f"{kind:8} {len(documents):9} {rates[kind]:12.1f}", *ratios, memory, flush=True)
 
 
 def compare_encoders(texts: list[str]) -> None:

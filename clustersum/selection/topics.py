@@ -12,8 +12,8 @@ _MOST_BLOCKS = 150  # longer documents are read in blocks of several sentences
 _LEAST_PASSAGE = 3
 _MOST_PASSAGES = 12
 # Passages are one topic if their sentences are this alike, relative to those within each.
-_RELATED = 0.29
-_UNRELATED = 0.14  # and certainly two topics from here down
+_RELATED = 0.265
+_UNRELATED = 0.125  # and certainly two topics from here down
 _MEANING = 0.6  # the weight of static vectors, which relate sentences that share no word
 _CHANCE = 0.1  # a cosine below this says nothing
 _DOUBT = 0.1  # added to both sides, so that passages with few repeated words are not told apart

@@ -33,12 +33,14 @@ _FURNITURE_INSIDE = re.compile(
     r"|terms of (?:use|service) and privacy)\b"
     r"|(?:欢迎|请|敬请|扫码)(?:关注|订阅|点击|下载)|(?:关注|订阅)我们|责任编辑|版权所有"
     r"|未经(?:授权|许可).{0,8}转载"
-    r"|转载请|供图|[/ ]摄\W*$|不构成投资建议|不代表.{0,12}(?:观点|立场)"
+    r"|转载请|(?:谢绝|严禁|禁止).{0,6}转载|仅供参考|供图|[/ ]摄\W*$"
+    r"|不构成投资建议|不代表.{0,12}(?:观点|立场)"
 )
 # Searching every sentence is slow, so only those with one of these words are searched.
 _FURNITURE_CUES = frozenset(
     "newsletter click reserved cooky getty contributed inbox javascript photo caption pictured "
-    "privacy copyright 关注 订阅 点击 下载 责任编辑 编辑 版权所有 转载 供图 摄 不构成 建议 观点 立场".split()
+    "privacy copyright 关注 订阅 点击 下载 责任编辑 编辑 版权所有 转载 "
+    "供图 摄 不构成 建议 观点 立场 仅供参考 参考".split()
 )
 _LEANS = re.compile(
     r"\W*(?:(?:He|She|They|His|Her|Their|Its|That|These|Those|Such|But|And|Or|So|Yet|However|Also"

@@ -33,16 +33,10 @@ def measure(*command: object) -> Measured:
         start = time.monotonic()
         process = psutil.Popen(list(map(str, command)), env=environment, stdout=log, stderr=log)
         while process.poll() is None:
-            with suppress(psutil.Error):
-                for member in (process, *process.children(recursive=True)):
-                    words = " ".join(member.cmdline())
-                    role = (
-                        "jvm"
-                        if member.name() == "java"
-                        else "worker"
-                        if "pyspark.daemon" in words
-                        else "driver"
-                    )
+            for member in _family(process):
+                with suppress(psutil.Error):  # it has just ended
+                    role = "worker" if "pyspark.daemon" in member.cmdline() else "driver"
+                    role = "jvm" if member.name() == "java" else role
                     peaks[role] = max(peaks[role], member.memory_info().rss >> 20)
             with suppress(subprocess.TimeoutExpired, psutil.TimeoutExpired):
                 process.wait(0.5)
@@ -51,6 +45,12 @@ def measure(*command: object) -> Measured:
             log.seek(0)
             sys.exit(f"{command} failed:\n{log.read().decode(errors='replace')[-3000:]}")
     return Measured(seconds, peaks)
+
+
+def _family(process: psutil.Process) -> list[psutil.Process]:
+    with suppress(psutil.Error):
+        return [process, *process.children(recursive=True)]
+    return []
 
 
 def run_job(

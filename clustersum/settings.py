@@ -105,7 +105,7 @@ class Settings:
         "model", str, "auto", "auto takes a GPU where there is one (in Spark: one per task).",
         words=("auto", "cpu", "cuda"))
     batch_tokens: int | None = _setting(
-        "model", int, None, "Tokens in a batch. Unset: 384 on a CPU, 16384 on a GPU.", least=1)
+        "model", int, None, "Tokens in a batch. Unset: 1024 on a CPU, 16384 on a GPU.", least=1)
 
     pick: str = _setting(
         "selection", str, "salience",

@@ -13,7 +13,7 @@ import onnxruntime  # isort: skip
 
 
 # In so few tokens, rounding can tip where attention goes. They are rare, so they run in fp32.
-_SHORT = 10
+_SHORT = 8
 
 
 class OnnxEngine:

@@ -14,7 +14,7 @@ from clustersum.settings import Settings
 # Token ids (sentences x tokens) -> one array (sentences x tokens x width) for each layer read.
 Engine = Callable[[np.ndarray], list[np.ndarray]]
 
-_BATCH_TOKENS = {"cpu": 384, "cuda": 16_384}  # a CPU batch's activations stay in the core's cache
+_BATCH_TOKENS = {"cpu": 1024, "cuda": 16_384}
 _POOLS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "mean": lambda states: states.mean(axis=1),
     "max": lambda states: states.max(axis=1),

@@ -17,7 +17,7 @@ _NEW_TOPIC = 2.5  # the worth of opening a topic, unless it is a very small part
 _SCRAP = -0.4  # a sentence that scores lower is not worth adding just to fill a budget
 _SCRAPPY = [FLAWS.index(flaw) for flaw in ("stray_quote", "question", "fragment")]
 _OPENING = 0.8  # the lead of a later story counts much like the first one
-_RUNNERS_UP = 2 / 3  # for each place in the summary
+_RUNNERS_UP = 1 / 3  # for each place in the summary
 _OUT_OF_REACH = 0.8  # this far behind every pick, a sentence would not win a cluster
 _MOST_ROUNDS = 50  # a long list takes several sentences in a round, to stay linear
 

@@ -19,6 +19,10 @@ class Found:
         return self.path[-1]
 
     @property
+    def is_text(self) -> bool:
+        return isinstance(self.type, StringType | BinaryType | NullType)
+
+    @property
     def column(self) -> Column:
         return F.col(".".join(map(quoted, self.path)))
 
@@ -50,7 +54,7 @@ def require(schema: StructType, name: str, setting: str, place: str = "the input
 
 def require_text(schema: StructType, name: str, setting: str) -> Found:
     found = require(schema, name, setting)
-    if not isinstance(found.type, StringType | BinaryType | NullType):
+    if not found.is_text:
         kind = found.type.simpleString()[:60]
         raise UsageError(f"column {name!r} holds {kind}, not text; set {setting} to a text column")
     return found

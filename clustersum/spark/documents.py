@@ -18,6 +18,10 @@ def id_column(frame: DataFrame, settings: Settings) -> Found | None:
     return find(frame.schema, "id")
 
 
+def has_text(frame: DataFrame, settings: Settings) -> bool:
+    return require(frame.schema, settings.text_column, "text_column").is_text
+
+
 def as_documents(frame: DataFrame, settings: Settings, carried: list[Column]) -> DataFrame:
     """The carried columns, HASH and DOCUMENT. With group_by, the carried columns are the key."""
     # Bytes, as invalid UTF-8 in a string column would fail the whole Arrow batch.

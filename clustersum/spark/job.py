@@ -15,7 +15,7 @@ from clustersum.selection.profile import Profile
 from clustersum.settings import Settings
 from clustersum.spark import publishing
 from clustersum.spark.columns import quoted
-from clustersum.spark.documents import HASH
+from clustersum.spark.documents import HASH, has_text
 from clustersum.spark.earlier import rows_that_stay
 from clustersum.spark.output import Output, read_dataset
 from clustersum.spark.parts import Parts
@@ -66,7 +66,8 @@ class _Run:
             expect_few_rows(spark)
         with record.timing("open"):
             frame = source.read()
-            frame = self._no_rows() if frame is None else frame
+            if frame is None or (not has_text(frame, settings) and frame.isEmpty()):
+                frame = self._no_rows()  # pandas gives the columns of an empty table odd types
             roster = Roster.of(frame, settings)
         with record.timing("model"):
             self.bundle = bundle_for(spark, settings)

@@ -1,4 +1,5 @@
 import duckdb
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -91,6 +92,8 @@ def test_an_empty_night_is_a_success(job, tmp_path, out):
     source = write_articles(tmp_path / "in.parquet", 3)
     job(source, out, "--mode", "update")
     job(tmp_path / "nothing", out, "--mode", "update")
+    pd.DataFrame({"id": [], "text": []}).to_parquet(tmp_path / "untyped.parquet")
+    job(tmp_path / "untyped.parquet", out, "--mode", "update")
     job(source, out, "--mode", "update", "--where", "id > 99")
     assert len(read_rows(out)) == 3
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 Value = TypeVar("Value")
-_MOST_ENTRIES = 200_000
+_MOST_ENTRIES = 120_000
 
 
 class Memo(dict[str, Value]):

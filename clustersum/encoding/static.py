@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from clustersum.encoding.table import TokenTable
 
 _MOST_DIMENSIONS = 192  # more pick no better sentences, and halve the words that the cache holds
-_CACHE_BYTES = 100_000_000
+_CACHE_BYTES = 64_000_000
 _WORDS_AT_ONCE = 10_000
 
 

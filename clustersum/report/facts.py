@@ -85,7 +85,7 @@ def _samples(spark: SparkSession, ok: DataFrame, settings: Settings, size: int) 
         "id", F.slice("sentences", 1, _MOST_MARKS), F.substring("summary", 1, 3000), HASH
     )
     chosen = shown.orderBy(HASH, "id").limit(size).collect()
-    frame = Input.locate(spark, settings).read()
+    frame = Input(spark, settings).read()
     texts = {}
     if frame is not None and chosen:
         documents = Roster.of(frame, replace(settings, keep=())).documents

@@ -22,15 +22,19 @@ def has_text(frame: DataFrame, settings: Settings) -> bool:
     return require(frame.schema, settings.text_column, "text_column").is_text
 
 
+def as_bytes(frame: DataFrame, settings: Settings, setting: str) -> Column:
+    """The text column that a setting names. As a string, invalid UTF-8 would fail a whole batch."""
+    name = getattr(settings, setting)
+    column = require_text(frame.schema, name, setting).column if name else F.lit(None)
+    return column.cast("binary")
+
+
 def as_documents(frame: DataFrame, settings: Settings, carried: list[Column]) -> DataFrame:
     """The carried columns, HASH and DOCUMENT. With group_by, the carried columns are the key."""
-    # Bytes, as invalid UTF-8 in a string column would fail the whole Arrow batch.
-    text = require_text(frame.schema, settings.text_column, "text_column").column.cast("binary")
-    title = F.lit(None).cast("binary")
-    if settings.title_column:
-        title = require_text(frame.schema, settings.title_column, "title_column").column.cast(
-            "binary"
-        )
+    text, title = (
+        as_bytes(frame, settings, "text_column"),
+        as_bytes(frame, settings, "title_column"),
+    )
     digest = _hash(text)
     if settings.title_column:
         digest = _hash(F.concat(digest, _hash(title)))

@@ -31,8 +31,8 @@ _FEW_ROWS = 10_000
 
 def run_job(spark: SparkSession, settings: Settings, profile: Profile) -> Record:
     assert settings.output
-    source, output = Input.locate(spark, settings), Output(spark, settings.output)
-    for root in source.roots:
+    source, output = Input(spark, settings), Output(spark, settings.output)
+    for root in source.listing.roots:
         if root.overlaps(output.path):
             raise UsageError(f"output {output.path} overlaps input {root}; name another output")
     now = datetime.now(UTC)

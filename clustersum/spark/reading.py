@@ -1,8 +1,6 @@
 """Reads the input with Spark's readers, so that no file or record is passed over silently."""
 
 import re
-from dataclasses import dataclass
-from itertools import takewhile
 from typing import Any
 from urllib.parse import unquote
 
@@ -15,37 +13,17 @@ from clustersum.errors import UsageError, first_line
 from clustersum.settings import Settings
 from clustersum.spark.columns import find, require
 from clustersum.spark.failures import root_cause, unreadable
-from clustersum.spark.files import Path, is_hidden
+from clustersum.spark.files import Path
+from clustersum.spark.listing import Listing
 from clustersum.spark.malformed import check_csv_quotes, check_json_lines, check_utf8
 from clustersum.spark.timestamps import with_timestamps
 
-_FORMATS = {
-    "csv": "csv", "tsv": "csv", "jsonl": "jsonl", "ndjson": "jsonl", "json": "jsonl",
-    "txt": "text", "md": "text",
-}  # fmt: skip
-_EXTENSION = re.compile(r"\.(\w+)(?:\.(?:gz|bz2|zst))?$")
 
-
-@dataclass
 class Input:
-    spark: SparkSession
-    settings: Settings
-    roots: list[Path]
-    files: dict[str, int]  # URI -> bytes
-    format: str
-
-    @classmethod
-    def locate(cls, spark: SparkSession, settings: Settings) -> "Input":
-        roots = []
-        for uri in settings.input:
-            path = Path.of(spark, uri)
-            matches = [m for m in path.matches() if not is_hidden(m.name) or m.is_folder()]
-            if not matches:
-                raise UsageError(f"input {uri} matches no file that Spark reads; check the path")
-            roots += matches if path.exists() else [m for m in matches if not is_hidden(m.name)]
-        roots = list({str(root): root for root in roots}.values())
-        files = {uri: size for root in roots for uri, size in root.data_files()}
-        return cls(spark, settings, roots, files, _format(settings, files))
+    def __init__(self, spark: SparkSession, settings: Settings) -> None:
+        self.spark, self.settings = spark, settings
+        self.listing = Listing.of(spark, settings)
+        self.files, self.format = self.listing.files, self.listing.format
 
     def read(self) -> DataFrame | None:
         """The selected rows, or None if there is no file to learn the columns from."""
@@ -106,12 +84,12 @@ class Input:
 
     def _load(self, reader: DataFrameReader) -> DataFrame:
         # Spark either finds partitions or descends into plain folders, never both.
-        base = self._partition_base()
+        base = self.listing.partition_base()
         reader = (
             reader.option("basePath", base) if base else reader.option("recursiveFileLookup", True)
         )
         try:
-            frame = reader.load(self._patterns)
+            frame = reader.load(self.listing.patterns)
         except (Py4JJavaError, PySparkException) as error:
             self._name_unreadable_file()
             raise UsageError(
@@ -122,11 +100,6 @@ class Input:
                 f"{base} has files outside its key=value folders; move them or give a glob"
             )
         return frame
-
-    def _partition_base(self) -> str | None:
-        bases = {re.sub(r"(/[^/=]+=[^/]*)+$", "", uri.rpartition("/")[0]) for uri in self.files}
-        partitioned = any("=" in uri.rsplit("/", 2)[-2] for uri in self.files)
-        return bases.pop() if partitioned and len(bases) == 1 else None
 
     def _read_texts(self) -> DataFrame:
         """One row for each file; its id is its path below the input folder."""
@@ -141,15 +114,13 @@ class Input:
         if empty := [(uri, "") for uri, size in self.files.items() if not size]:  # Spark skips them
             rows = self.spark.createDataFrame(empty, "id string, text string")
             frame = frame.unionByName(rows, allowMissingColumns=True)
-        folders = [str(root if root.is_folder() else root.parent).split("/") for root in self.roots]
-        alike = takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))
-        shared = "/".join(names[0] for names in alike)
-        return frame.withColumn("id", F.substr(F.col("id"), F.lit(len(shared) + 2)))
+        below = len(self.listing.shared_folder()) + 2
+        return frame.withColumn("id", F.substr(F.col("id"), F.lit(below)))
 
     def _check_records(self) -> None:
         encoding = self.settings.encoding
         reader = self._by_line(self.spark.read).format("text").option("recursiveFileLookup", True)
-        lines = reader.load(self._patterns)
+        lines = reader.load(self.listing.patterns)
         if self._is_utf8:
             check_utf8(lines)
         if self.format == "jsonl":
@@ -183,10 +154,6 @@ class Input:
     def _is_utf8(self) -> bool:
         return self.settings.encoding.upper().replace("-", "") == "UTF8"
 
-    @property
-    def _patterns(self) -> list[str]:
-        return [root.pattern for root in self.roots]
-
     def _name_unreadable_file(self) -> None:
         """Spark names no file when it fails while still looking for the columns."""
         for uri in self.files:
@@ -202,16 +169,3 @@ class Input:
         except (Py4JJavaError, PySparkException):
             name = self.settings.encoding
             raise UsageError(f"encoding is {name!r}; give one such as UTF-8 or GB18030") from None
-
-
-def _format(settings: Settings, files: dict[str, int]) -> str:
-    if settings.format != "auto":
-        return settings.format
-    examples = {}
-    for uri in files:
-        extension = _EXTENSION.search(uri.lower())
-        examples[_FORMATS.get(extension[1], "parquet") if extension else "parquet"] = uri
-    if len(examples) > 1:
-        first, second, *_ = examples.values()
-        raise UsageError(f"the input mixes formats ({first}, {second}); pick one with a glob")
-    return next(iter(examples), "parquet")

@@ -22,7 +22,7 @@ ROWS = [
 @pytest.fixture
 def read(spark):
     def rows(path, *columns, **settings):
-        frame = Input.locate(spark, load_settings({"input": path, **settings})).read()
+        frame = Input(spark, load_settings({"input": path, **settings})).read()
         return sorted(map(tuple, frame.select(*columns or ("id", "text")).collect()))
 
     return rows

@@ -4,15 +4,14 @@ from dataclasses import dataclass, replace
 
 from pyspark.sql import Column, DataFrame, Row, SparkSession, Window
 from pyspark.sql import functions as F
-from pyspark.sql.types import StructType
 
 from clustersum.errors import UsageError
 from clustersum.settings import Settings
 from clustersum.spark.columns import quoted
 from clustersum.spark.documents import DOCUMENT, HASH
 from clustersum.spark.files import Path
+from clustersum.spark.input.reading import Input
 from clustersum.spark.output import read_dataset
-from clustersum.spark.reading import Input
 from clustersum.spark.record import Record
 from clustersum.spark.roster import Roster
 
@@ -50,7 +49,7 @@ def latest_record(spark: SparkSession, output: str) -> Record:
 def gather(
     spark: SparkSession, output: str, record: Record, settings: Settings, size: int
 ) -> Facts:
-    rows = read_dataset(spark, Path.of(spark, output), StructType.fromJson(record.schema))
+    rows = read_dataset(spark, Path.of(spark, output), record.columns)
     name = F.substring(F.col(quoted(rows.columns[0])).cast("string"), 1, 200)
     rows = rows.select(
         F.make_valid_utf8(name).alias("id"),

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from pyspark.sql import Column
+from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.types import BinaryType, DataType, NullType, StringType, StructField, StructType
 
 from clustersum.errors import UsageError
+from clustersum.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,12 @@ class Found:
     @property
     def column(self) -> Column:
         return F.col(".".join(map(quoted, self.path)))
+
+
+def named_columns(settings: Settings) -> list[str]:
+    single = (settings.title_column, settings.group_by, settings.reference_column)
+    named = (settings.id_column or "id", settings.text_column, *filter(None, single))
+    return [*named, *settings.keep, *settings.partition_by]
 
 
 def quoted(name: str) -> str:
@@ -58,6 +65,10 @@ def require_text(schema: StructType, name: str, setting: str) -> Found:
         kind = found.type.simpleString()[:60]
         raise UsageError(f"column {name!r} holds {kind}, not text; set {setting} to a text column")
     return found
+
+
+def empty_frame(spark: SparkSession, schema: StructType) -> DataFrame:
+    return spark.range(0).select(*(F.lit(None).cast(f.dataType).alias(f.name) for f in schema))
 
 
 def _field(schema: StructType, name: str) -> StructField | None:

@@ -1,27 +1,40 @@
 """What a run keeps of the output that it replaces."""
 
+from itertools import permutations
+
 from pyspark.sql import DataFrame
-from pyspark.sql.types import StructType
+from pyspark.sql import functions as F
+from pyspark.sql.types import IntegralType, StringType, StructType
 
 from clustersum.errors import UsageError
 from clustersum.settings import Settings
 from clustersum.spark.columns import quoted
+from clustersum.spark.documents import HASH
 from clustersum.spark.record import Record
 from clustersum.spark.roster import Roster, require_unique_ids, same_values
+
+
+def with_same_types(old: DataFrame, new: DataFrame) -> tuple[DataFrame, DataFrame]:
+    """Writers guess a type from the values, so whole numbers vary in width and nulls have any."""
+    for name in set(old.columns) & set(new.columns):
+        then, now = old.schema[name].dataType, new.schema[name].dataType
+        column = F.col(quoted(name))
+        if then.simpleString() == now.simpleString():
+            continue
+        if isinstance(then, IntegralType) and isinstance(now, IntegralType):
+            old, new = (rows.withColumn(name, column.cast("long")) for rows in (old, new))
+        elif new.where(column.isNotNull()).isEmpty():
+            new = new.withColumn(name, F.lit(None).cast(then))
+        elif old.where(column.isNotNull()).isEmpty():
+            old = old.withColumn(name, F.lit(None).cast(now))
+    return old, new
 
 
 def rows_that_stay(
     old: DataFrame, earlier: Record, record: Record, roster: Roster, settings: Settings
 ) -> DataFrame | None:
     """Earlier rows that tonight's do not replace. Refuses to mix two recipes or two layouts."""
-    if settings.mode == "update":
-        key = roster.identity(settings)
-    elif roster.partitions:
-        key = roster.partitions
-    else:
-        return None
-    if not earlier.dataset_counts:
-        return None
+    key = roster.identity(settings) if settings.mode == "update" else roster.partitions
     before = [name.lower() for name in earlier.settings["partition_by"]]
     if before != [name.lower() for name in settings.partition_by]:
         raise UsageError(
@@ -29,13 +42,15 @@ def rows_that_stay(
             "give the same partition_by, or name another output"
         )
     changes = record.changes_since(earlier)
-    if _columns(earlier) != _columns(record):
+    stored, tonight_has = _columns(old.schema), _columns(record.columns)
+    if stored != tonight_has:
         then, now = (
-            sorted(_columns(a) - _columns(b)) for a, b in ((earlier, record), (record, earlier))
+            ", ".join(sorted(a - b)) or "none" for a, b in permutations((stored, tonight_has))
         )
-        changes.append(
-            f"columns ({', '.join(then) or 'none'} then, {', '.join(now) or 'none'} now)"
-        )
+        changes.append(f"set of columns ({then} then, {now} now)")
+    elif settings.mode == "update" and roster.count:
+        then, now = _origin_of_ids(old), _origin_of_ids(roster.rows)
+        changes += [f"kind of id ({then} then, {now} now)"] * (then != now)
     if changes and settings.mode == "update":
         raise _mixing(changes, "--mode overwrite")
 
@@ -50,9 +65,18 @@ def rows_that_stay(
     return staying
 
 
-def _columns(record: Record) -> set[str]:
-    fields = StructType.fromJson(record.schema).fields
-    return {f"{field.name} {field.dataType.simpleString()}" for field in fields}
+def _columns(schema: StructType) -> set[str]:
+    return {f"{field.name} {field.dataType.simpleString()}" for field in schema}
+
+
+def _origin_of_ids(rows: DataFrame) -> str:
+    """Were an input to lose its id column, each of its rows would count as new."""
+    key = rows.schema.fields[0]
+    if isinstance(key.dataType, StringType) and any(
+        id == digest for id, digest in rows.select(quoted(key.name), HASH).take(1)
+    ):
+        return "the text's hash"
+    return "a column's"
 
 
 def _mixing(changes: list[str], way: str) -> UsageError:

@@ -46,6 +46,8 @@ def root_cause(error: Exception) -> str:
 
 
 def unreadable(uri: str, error: Exception) -> UsageError:
+    if "BrotliCodec" in root_cause(error):
+        return UsageError(f"Spark cannot read the Brotli in {uri}; compress it with zstd or snappy")
     return UsageError(f"cannot read {uri} ({root_cause(error)}); repair the file or leave it out")
 
 
@@ -55,6 +57,8 @@ def _explain(error: Exception) -> ClustersumError:
         return UsageError(ours[1])
     if file := _FILE.search(everything):
         return unreadable(unquote(file[1]), error)
+    if "CAST_INVALID_INPUT" in everything:
+        return UsageError("where takes text for a number or date that it is not; quote the value")
     if any(sign in everything for sign in _NO_FILESYSTEM):
         fix = "add that store's Hadoop connector with spark-submit --packages"
         return UsageError(f"{root_cause(error)}; {fix}")

@@ -7,18 +7,20 @@ from typing import Any
 
 from pyspark.sql import SparkSession
 
-from clustersum.errors import ClustersumError
+from clustersum.errors import ClustersumError, UsageError
+
+_PATH = "org.apache.hadoop.fs.Path"
 
 
 class Path:
-    def __init__(self, spark: Any, java: Any, filesystem: Any) -> None:
+    def __init__(self, spark: SparkSession, java: Any, filesystem: Any) -> None:
         self._spark, self.java, self._fs = spark, java, filesystem
-        self._hadoop = spark._jvm.org.apache.hadoop.fs
 
     @classmethod
     def of(cls, spark: SparkSession, uri: str) -> "Path":
         session: Any = spark
-        java = session._jvm.org.apache.hadoop.fs.Path(uri)
+        plain = uri.startswith("/") or re.match(r"[\w+.-]+:/", uri)
+        java = java_class(spark, _PATH)(uri if plain else f"./{uri}")  # run-10:30 has no scheme
         filesystem = java.getFileSystem(session._jsc.hadoopConfiguration())
         return cls(spark, filesystem.makeQualified(java), filesystem)
 
@@ -26,15 +28,14 @@ class Path:
         return Path(self._spark, java, self._fs)
 
     def __truediv__(self, name: str) -> "Path":
-        return self._at(self._hadoop.Path(self.java, name))
+        return self._at(java_class(self._spark, _PATH)(self.java, f"./{name}"))
 
     def __str__(self) -> str:
         return self.java.toString()
 
     @property
     def pattern(self) -> str:
-        """The path for Spark's readers, which take every path as a glob."""
-        return re.sub(r"([][{}*?\\])", r"\\\1", str(self))
+        return as_pattern(str(self))
 
     @property
     def name(self) -> str:
@@ -68,18 +69,14 @@ class Path:
     def modified(self) -> float:
         return self._fs.getFileStatus(self.java).getModificationTime() / 1000
 
-    def children(self) -> list["Path"]:
-        statuses = self._fs.listStatus(self.java) if self.is_folder() else []
+    def children(self, glob: str = "*") -> list["Path"]:
+        wanted = java_class(self._spark, "org.apache.hadoop.fs.GlobFilter")(glob)
+        statuses = self._fs.listStatus(self.java, wanted) if self.is_folder() else []
         return sorted((self._at(status.getPath()) for status in statuses), key=str)
-
-    def matches(self) -> list["Path"]:
-        """The path itself if it exists, and else what it matches as a glob."""
-        if self.exists():
-            return [self]
-        return [self._at(status.getPath()) for status in self._fs.globStatus(self.java) or []]
 
     def data_files(self) -> Iterator[tuple[str, int]]:
         """The URI and size of each file at or below here that Spark does not take as hidden."""
+        self._refuse_broken_links()
         for status in self._fs.listStatus(self.java):
             java = status.getPath()
             uri = java.toString()
@@ -89,6 +86,13 @@ class Path:
                 yield from self._at(java).data_files()
             else:
                 yield uri, status.getLen()
+
+    def _refuse_broken_links(self) -> None:
+        """Hadoop's listing leaves them out without a word."""
+        local = self.local
+        for link in local.iterdir() if local and local.is_dir() else []:
+            if link.is_symlink() and not link.exists() and not is_hidden(link.name):
+                raise UsageError(f"{link} is a link to nothing; mend it or remove it")
 
     def read(self) -> str:
         stream = self._fs.open(self.java)
@@ -108,15 +112,20 @@ class Path:
         return self._fs.mkdirs(self.java)
 
     def copy_to(self, target: "Path") -> None:
-        self._hadoop.FileUtil.copy(
+        java_class(self._spark, "org.apache.hadoop.fs.FileUtil").copy(
             self._fs, self.java, self._fs, target.java, False, self._fs.getConf()
         )
 
+    def take_permissions_of(self, other: "Path") -> None:
+        status = self._fs.getFileStatus(other.java)
+        self._fs.setPermission(self.java, status.getPermission())
+        if status.getGroup() != self._fs.getFileStatus(self.java).getGroup():
+            self._fs.setOwner(self.java, None, status.getGroup())
+
     def rename(self, target: "Path") -> None:
         if local := self.local:
-            local.rename(
-                target.local or ""
-            )  # Hadoop would fall back to a copy, which is not atomic
+            # Hadoop would fall back to a copy, which is not atomic.
+            local.rename(target.local or "")
         elif not self._fs.rename(self.java, target.java):
             raise ClustersumError(f"could not rename {self} to {target}; check the permissions")
 
@@ -126,6 +135,16 @@ class Path:
     def delete_if_empty(self) -> None:
         if self.exists() and not self.children():
             self._fs.delete(self.java, False)
+
+
+def java_class(spark: Any, name: str) -> Any:
+    """By its whole name: the JVM would search every jar for each package on the way."""
+    return getattr(spark._jvm, name)
+
+
+def as_pattern(uri: str) -> str:
+    """Spark's readers take every path as a glob."""
+    return re.sub(r"([][{}*?\\])", r"\\\1", uri)
 
 
 def is_hidden(name: str) -> bool:

@@ -7,20 +7,20 @@ from functools import reduce
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
-from pyspark.sql.types import StringType, StructField, StructType
+from pyspark.sql.types import StructField, StructType
 
 from clustersum.encoding.bundle import Manifest
 from clustersum.errors import ClustersumError, TooManyRejectedError, UsageError
 from clustersum.selection.profile import Profile
 from clustersum.settings import Settings
 from clustersum.spark import publishing
-from clustersum.spark.columns import quoted
+from clustersum.spark.columns import empty_frame, quoted
 from clustersum.spark.documents import HASH, has_text
-from clustersum.spark.earlier import rows_that_stay
+from clustersum.spark.earlier import rows_that_stay, with_same_types
+from clustersum.spark.input.reading import Input
 from clustersum.spark.output import Output, read_dataset
 from clustersum.spark.parts import Parts
-from clustersum.spark.reading import Input
-from clustersum.spark.record import FOLDER, Record, recipe, versions
+from clustersum.spark.record import Record, recipe, versions
 from clustersum.spark.roster import SIZE, Roster
 from clustersum.spark.session import expect_few_rows
 from clustersum.spark.shipment import bundle_for, ship
@@ -32,7 +32,7 @@ _FEW_ROWS = 10_000
 def run_job(spark: SparkSession, settings: Settings, profile: Profile) -> Record:
     assert settings.output
     source, output = Input(spark, settings), Output(spark, settings.output)
-    for root in source.listing.roots:
+    for root in source.roots:
         if root.overlaps(output.path):
             raise UsageError(f"output {output.path} overlaps input {root}; name another output")
     now = datetime.now(UTC)
@@ -58,17 +58,20 @@ class _Run:
         self.folder = output.run_folder(record.run_id)
         self.staged = publishing.staged_in(self.folder)
         self.earlier = output.earlier_run(settings.mode)
+        output.prepare(self.folder)
 
     def stage(self, source: Input, profile: Profile) -> None:
         spark, settings, record, earlier = self.spark, self.settings, self.record, self.earlier
         stored_rows = sum(earlier.dataset_counts.values()) if earlier else 0
-        if sum(source.files.values()) < _SMALL_INPUT_BYTES and stored_rows < _FEW_ROWS:
+        if sum(file.size for file in source.files) < _SMALL_INPUT_BYTES and stored_rows < _FEW_ROWS:
             expect_few_rows(spark)
         with record.timing("open"):
             frame = source.read()
+            # pandas gives the columns of an empty table odd types.
             if frame is None or (not has_text(frame, settings) and frame.isEmpty()):
-                frame = self._no_rows()  # pandas gives the columns of an empty table odd types
-            roster = Roster.of(frame, settings)
+                roster = Roster.empty(spark, settings, earlier.columns if earlier else StructType())
+            else:
+                roster = Roster.of(frame, settings)
         with record.timing("model"):
             self.bundle = bundle_for(spark, settings)
             manifest = Manifest.read(self.bundle)
@@ -76,24 +79,28 @@ class _Run:
         record.recipe = recipe(settings, manifest.revision, profile.digest())
         record.versions = versions(spark.version)
         parts = Parts(spark, self.output.work, settings, record.recipe)
-        carried = (StructField(f.name, f.dataType) for f in roster.rows.schema.fields[:-2])
-        schema = StructType([*carried, *parts.schema])
-        record.schema = schema.jsonValue()
 
         with record.timing("read"):
-            roster.survey(source, frame)
-            old = self.output.read(earlier) if earlier else None
-            staying = (
-                rows_that_stay(old, earlier, record, roster, settings) if earlier and old else None
-            )
+            roster.survey(source)
+            old = staying = None
+            if (
+                earlier
+                and earlier.dataset_counts
+                and (settings.mode == "update" or roster.partitions)
+            ):
+                old, roster.rows = with_same_types(self.output.read(earlier), roster.rows)
+            carried = (StructField(f.name, f.dataType) for f in roster.rows.schema.fields[:-2])
+            schema = StructType([*carried, *parts.schema])
+            record.schema = schema.jsonValue()
+            if earlier and old:
+                staying = rows_that_stay(old, earlier, record, roster, settings)
         with record.timing("summarize"):
-            reusable = old if settings.mode == "update" and staying else None
+            reusable = old if settings.mode == "update" else None
             summaries = self._summarize(roster, parts, reusable, profile)
         with record.timing("write"):
             self._write(roster, summaries, staying, schema)
-        if earlier:
-            record.number = earlier.number + 1
-            (self.output.path / FOLDER).copy_to(self.staged / FOLDER)
+        self.output.pass_on(self.staged)
+        record.number += earlier.number if earlier else 0
         record.write(self.staged)
 
     def _summarize(
@@ -148,7 +155,7 @@ class _Run:
             record.dataset_counts = self._append(staying, roster.partitions, schema)
             _require_rows(sum(record.dataset_counts.values()), roster.count + record.rows["kept"])
         if not record.dataset_counts:  # one empty file, so that readers still find the columns
-            _empty(self.spark, schema).write.parquet(str(self.staged))
+            empty_frame(self.spark, schema).write.parquet(str(self.staged))
 
     def _append(self, rows: DataFrame, partitions: list[str], schema: StructType) -> dict[str, int]:
         """Add rows to the staged dataset, and count all that it now holds by reading it."""
@@ -158,24 +165,6 @@ class _Run:
         rows.write.mode("append").partitionBy(*partitions).parquet(str(self.staged))
         counts = read_dataset(self.spark, self.staged, schema).groupBy("status").count().collect()
         return dict(sorted((row[0], row[1]) for row in counts))
-
-    def _no_rows(self) -> DataFrame:
-        """An input for a night without files, with the columns that the output already has."""
-        settings = self.settings
-        before = StructType.fromJson(self.earlier.schema) if self.earlier else StructType()
-        named = [
-            settings.group_by or settings.id_column or "id",
-            *settings.keep,
-            *settings.partition_by,
-        ]
-        named += filter(None, [settings.id_column, settings.text_column, settings.title_column])
-        types = {name.lower(): StructField(name, StringType()) for name in named}
-        types |= {f.name.lower(): f for f in before.fields if f.name.lower() in types}
-        return _empty(self.spark, StructType(list(types.values())))
-
-
-def _empty(spark: SparkSession, schema: StructType) -> DataFrame:
-    return spark.range(0).select(*(F.lit(None).cast(f.dataType).alias(f.name) for f in schema))
 
 
 def _union(*frames: DataFrame | None) -> DataFrame | None:

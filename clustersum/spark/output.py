@@ -11,7 +11,7 @@ from pyspark.sql.types import StructType
 from clustersum.errors import UsageError
 from clustersum.spark import publishing
 from clustersum.spark.columns import quoted
-from clustersum.spark.files import Path
+from clustersum.spark.files import Path, is_hidden
 from clustersum.spark.lock import Lock, locked
 from clustersum.spark.record import Record
 
@@ -71,8 +71,25 @@ class Output:
                 raise UsageError(f"clustersum did not write {uri}; move it out of the output")
         return record
 
+    def prepare(self, run: Path) -> None:
+        """Whoever may not read the output may not read a run's work either."""
+        if self.path.is_folder():
+            for folder in (run, self.work / "parts"):
+                if not folder.exists():
+                    folder.make_folder()
+                    folder.take_permissions_of(self.path)
+
+    def pass_on(self, staged: Path) -> None:
+        """The run records, the user's own hidden files and the permissions outlive the swap."""
+        if not self.path.is_folder():
+            return
+        for child in self.path.children():
+            if is_hidden(child.name) and not (staged / child.name).exists():
+                child.copy_to(staged / child.name)
+        staged.take_permissions_of(self.path)
+
     def read(self, record: Record) -> DataFrame:
-        return read_dataset(self._spark, self.path, StructType.fromJson(record.schema))
+        return read_dataset(self._spark, self.path, record.columns)
 
 
 def read_dataset(spark: SparkSession, path: Path, schema: StructType) -> DataFrame:

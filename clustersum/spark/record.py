@@ -9,6 +9,8 @@ from dataclasses import asdict, dataclass, field, fields
 from importlib.metadata import version
 from typing import Any
 
+from pyspark.sql.types import StructType
+
 from clustersum import __version__
 from clustersum.errors import UsageError
 from clustersum.settings import OPTIONS, SUMMARY_GROUPS, Settings, names_in
@@ -50,6 +52,10 @@ class Record:
             return cls(**{f.name: stored[f.name] for f in fields(cls)})
         except (json.JSONDecodeError, LookupError, TypeError):
             raise UsageError(f"{files[-1]} is damaged; restore or remove that file") from None
+
+    @property
+    def columns(self) -> StructType:
+        return StructType.fromJson(self.schema)
 
     def write(self, dataset: Path) -> None:
         stored = {"format": FORMAT, "version": VERSION, **asdict(self)}

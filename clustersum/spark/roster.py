@@ -1,17 +1,18 @@
 """Tonight's rows: which columns they carry, how many they are, and whether they can be used."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
-from pyspark.sql.types import AtomicType, BinaryType, StringType
+from pyspark.sql.types import AtomicType, BinaryType, StringType, StructField, StructType
 
 from clustersum.errors import UsageError
 from clustersum.settings import Settings
-from clustersum.spark.columns import Found, quoted, require
+from clustersum.spark.columns import Found, empty_frame, find, named_columns, quoted, require
 from clustersum.spark.documents import DOCUMENT, HASH, as_documents, id_column, refuse_clashes
-from clustersum.spark.reading import Input
+from clustersum.spark.files import is_hidden
+from clustersum.spark.input.reading import Input
 from clustersum.spark.stages import summary_fields
 
 SIZE = "__size"
@@ -37,6 +38,10 @@ class Roster:
         kept = [require(frame.schema, name, "keep") for name in settings.keep]
         partitions = [require(frame.schema, name, "partition_by") for name in settings.partition_by]
         partitions = list(dict.fromkeys(partitions))
+        if key in partitions and not settings.group_by:
+            raise UsageError(
+                "readers would guess the ids' type from folder names; partition_by another column"
+            )
         found = list(dict.fromkeys([*filter(None, [key]), *kept, *partitions]))
         carried = [f.name for f in found] if key else ["id", *(f.name for f in found)]
         for number, name in enumerate(carried):
@@ -58,7 +63,25 @@ class Roster:
         )
         return cls(documents, rows, carried, [f.name for f in partitions])
 
-    def survey(self, source: Input, frame: DataFrame) -> None:
+    @classmethod
+    def empty(cls, spark: SparkSession, settings: Settings, before: StructType) -> "Roster":
+        """For a night without rows. `before` has the columns of the output so far."""
+
+        def stored(name: str) -> str:
+            found = find(before, name)
+            return found.name if found else name.rpartition(".")[2]
+
+        flat = replace(
+            settings,
+            id_column=stored(settings.id_column or "id"),
+            group_by=settings.group_by and stored(settings.group_by),
+            keep=tuple(map(stored, settings.keep)),
+            partition_by=tuple(map(stored, settings.partition_by)),
+        )
+        fields = {name.lower(): StructField(name, StringType()) for name in named_columns(flat)}
+        return cls.of(empty_frame(spark, StructType(list(fields.values()))), flat)
+
+    def survey(self, source: Input) -> None:
         """Reads all the input once, so that a bad file stops the run before any work is done."""
         settings = source.settings
         self.rows = self.rows.cache()
@@ -68,10 +91,10 @@ class Roster:
         )
         self.count, size, null_texts, null_ids = totals.collect()[0]
         self.size = size or 0
-        if null_texts and len(source.files) > 1:
-            source.require_in_each_file(frame, settings.text_column, "text_column")
-        if null_ids and len(source.files) > 1 and not settings.group_by:
-            source.require_in_each_file(frame, settings.id_column or "id", "id_column")
+        if null_texts:
+            source.require_in_each_file(settings.text_column, "text_column")
+        if null_ids and not settings.group_by:
+            source.require_in_each_file(settings.id_column or "id", "id_column")
         if settings.mode == "update":
             require_unique_ids(self.rows, self.identity(settings), "the input")
 
@@ -106,6 +129,10 @@ def _partition_value(found: Found) -> Column:
     if not isinstance(found.type, AtomicType) or isinstance(found.type, BinaryType):
         kind = found.type.simpleString()[:60]
         raise UsageError(f"column {found.name!r} holds {kind}; partition_by needs a plain column")
+    if is_hidden(found.name):
+        raise UsageError(
+            f"readers skip folders named {found.name}=...; partition_by another column"
+        )
     # A folder name cannot tell empty text from null.
     return F.nullif(found.column, F.lit("")) if isinstance(found.type, StringType) else found.column
 

@@ -5,7 +5,7 @@ from pyspark.sql import functions as F
 
 from clustersum.settings import MAX_DOCUMENT_CHARACTERS, Settings
 from clustersum.spark.documents import as_bytes
-from clustersum.spark.reading import Input
+from clustersum.spark.input.reading import Input
 
 
 def referenced_rows(

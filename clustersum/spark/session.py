@@ -35,6 +35,7 @@ _DEFAULTS = {
     "spark.python.sql.dataFrameDebugging.enabled": "false",  # slows the making of each column
     "spark.sql.parquet.columnarReaderBatchSize": "256",  # rows are whole documents
     "spark.sql.execution.arrow.maxBytesPerBatch": str(16 << 20),
+    "spark.sql.sources.parallelPartitionDiscovery.parallelism": "32",  # not a task for each file
     "spark.broadcast.compress": "false",  # weights do not compress
 }
 _LOCAL_DEFAULTS = {

@@ -150,7 +150,7 @@ def test_overwrite_replaces_only_the_partitions_produced(job, spark, tmp_path, o
         tmp_path / "2.parquet", id=[8, 9], text=["New.", "Too."], day=["a/b", "x"]
     )
     assert job(second, out, *options, "--sentences", 5, succeeds=False).refused("sentences")
-    assert job(second, out, *options[:3], "id", succeeds=False).refused("partitioned by day")
+    assert job(second, out, *options[:3], "text", succeeds=False).refused("partitioned by day")
     job(second, out, *options, "--where", "day != 'x'")
     assert [(row["id"], row["day"]) for row in read_rows(out)] == [
         (0, "007"),
@@ -175,3 +175,39 @@ def test_group_by_updates_a_group_whose_members_changed(job, tmp_path, out):
         ["harbour", "library"],
         ["tea", "tea"],
     ]
+
+
+def test_update_bears_drifting_types_and_an_empty_night(job, tmp_path, out):
+    options = ("--mode", "update", "--keep", "n,meta.lang")
+    nights = [(pa.array([1], pa.int32()), None), ([2**40], 5), ([3], None)]
+    for id, n in nights:
+        source = write_parquet(
+            tmp_path / "in.parquet", id=id, text=["Hi."], n=[n], meta=[{"lang": "en"}]
+        )
+        job(source, out, *options)
+    (tmp_path / "nothing").mkdir()
+    job(tmp_path / "nothing", out, *options)
+    rows = [(row["id"], row["n"], row["lang"]) for row in read_rows(out)]
+    assert rows == [(1, None, "en"), (2**40, 5, "en"), (3, None, "en")]
+
+
+def test_update_refuses_an_input_that_lost_its_ids(job, tmp_path, out):
+    job(write_parquet(tmp_path / "1.parquet", id=["a"], text=["Hi."]), out)
+    renamed = write_parquet(tmp_path / "2.parquet", key=["a"], text=["Hi."])
+    assert job(renamed, out, "--mode", "update", succeeds=False).refused("kind of id")
+
+
+def test_the_users_hidden_files_and_permissions_outlive_a_run(job, tmp_path):
+    source, out = write_articles(tmp_path / "in.parquet", 1), tmp_path / "run-10:30"
+    job(source, out)
+    (out / "_notes.md").write_text("mine")
+    out.chmod(0o700)
+    job(source, out, "--mode", "overwrite")
+    assert ((out / "_notes.md").read_text(), out.stat().st_mode & 0o777) == ("mine", 0o700)
+    assert (len(read_rows(out)), last_record(out)["number"]) == (1, 2)
+
+
+@pytest.mark.parametrize("column", ["id", "_day"])
+def test_partitions_that_readers_would_misread_are_refused(job, tmp_path, out, column):
+    source = write_parquet(tmp_path / "in.parquet", id=["007"], text=["Hi."], _day=[1])
+    assert job(source, out, "--partition-by", column, succeeds=False).refused("partition_by")

@@ -1,15 +1,18 @@
 import csv
 import datetime
+import gzip
 import json
 
 import duckdb
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
+from pyspark.ml.linalg import Vectors
 
 from clustersum.config import load_settings
-from clustersum.spark.reading import Input
+from clustersum.spark.input.reading import Input
 from tests.corpora import read_rows, write_articles, write_parquet
 
 ROWS = [
@@ -71,7 +74,7 @@ def test_parquet_from_polars_duckdb_and_arrow(read, tmp_path):
 def test_hive_partitions_survive_a_glob(read, tmp_path):
     for day in (1, 2):
         write_articles(tmp_path / f"day={day}/part.parquet", 1)
-    assert read(tmp_path, "day") == read(tmp_path / "day=*/*.parquet", "day") == [(1,), (2,)]
+    assert read(tmp_path, "day") == read(tmp_path / "day=*/*.parquet", "day") == [("1",), ("2",)]
 
 
 @pytest.mark.parametrize("name", ["a-first.parquet", "z-last.parquet"])
@@ -96,6 +99,7 @@ def test_a_bad_file_is_named(job, tmp_path, name, fault):
         (("--id-column", "key"), ("'key'",)),
         (("--where", "colour = 1"), ("where", "colour")),
         (("--where", "id >"), ("where",)),
+        (("--where", "text = 1"), ("where", "quote")),
         (("--input", "absent"), ("absent",)),
         (("--input", "nosuch://bucket/x"), ("nosuch",)),
         (("--model", "./absent"), ("absent",)),
@@ -166,3 +170,129 @@ def test_a_folder_of_text_files(read, tmp_path):
 def test_a_malformed_record_stops_the_run(job, tmp_path, name, content):
     (tmp_path / name).write_text(content)
     assert job(tmp_path / name, tmp_path / "out", succeeds=False).refused(name)
+
+
+def write_rows(path, *ids, **columns):
+    return write_parquet(path, id=list(ids), text=[f"Row {id}." for id in ids], **columns)
+
+
+def test_files_beside_and_below_partition_folders_are_all_read(read, tmp_path):
+    places = ["a", "day=1/b", "x/day=2/late/c", "day=3/hour=07/d"]
+    for id, place in enumerate(places):
+        write_rows(tmp_path / f"{place}.parquet", id)
+    assert read(tmp_path, "id", "day", keep="day") == [(0, None), (1, "1"), (2, "2"), (3, "3")]
+
+
+def test_a_partition_value_is_the_text_of_its_folder(read, tmp_path):
+    values = ["007", "7", "1.1", "1.10", "a/b+c 100%", "港口", None]
+    table = pa.table({"id": range(7), "text": ["Hi."] * 7, "v": values})
+    pq.write_to_dataset(table, tmp_path, partition_cols=["v"])
+    assert read(tmp_path, "id", "v") == list(enumerate(values))
+    assert read(tmp_path / "v=1.10", "v") == [("1.10",)]
+
+
+def test_where_opens_no_file_in_a_folder_that_it_rules_out(read, tmp_path):
+    write_rows(tmp_path / "day=10/a.parquet", 1, 2)
+    write_rows(tmp_path / "day=9/a.parquet", 3).write_bytes(b"corrupt")
+    assert read(tmp_path, "id", where="id > 1 and day > 9") == [(2,)]
+
+
+def test_globs_go_deep_and_skip_hidden_folders(read, tmp_path):
+    for id, place in enumerate(["a", "x/b", "x/y/c", "_temporary/d", ".trash/e"]):
+        write_rows(tmp_path / f"{place}.parquet", id)
+    (tmp_path / "x/notes.txt").touch()
+    assert read(tmp_path / "**/*.parquet", "id") == [(0,), (1,), (2,)]
+    assert read(tmp_path / "*/*.parquet", "id") == [(1,)]
+
+
+def test_a_text_file_keeps_its_id_whatever_else_matches(read, tmp_path):
+    (tmp_path / "day=1").mkdir()
+    (tmp_path / "day=1/10:30 a+b%20.txt.gz").write_bytes(gzip.compress(b"One.\r\n"))
+    (tmp_path / "day=1/empty.txt").touch()
+    assert read(tmp_path / "*/*.txt*", where="day = 1") == [
+        ("day=1/10:30 a+b%20.txt.gz", "One.\r\n"),
+        ("day=1/empty.txt", ""),
+    ]
+
+
+def test_files_whose_columns_drift(read, tmp_path):
+    when = datetime.datetime(2026, 1, 2, 3, 4, 5)
+    pd.DataFrame({"id": [], "text": []}).to_parquet(tmp_path / "a empty.parquet")
+    write_parquet(
+        tmp_path / "b.parquet", id=pa.array([1], pa.int32()), text=[None], meta=[{"a": 1}]
+    )
+    write_rows(tmp_path / "c 10:30.parquet", 2**40, at=pa.array([when], pa.timestamp("ns")))
+    write_parquet(
+        tmp_path / "d.parquet", ID=[3], text=[b"Bytes."], at=[when], meta=[{"a": 2, "b": "x"}]
+    )
+    assert read(tmp_path, "id", "text", "at", "meta.b", keep="at,meta") == [
+        (1, None, None, None),
+        (3, "Bytes.", when, "x"),
+        (2**40, f"Row {2**40}.", when, None),
+    ]
+
+
+def test_types_that_spark_lacks_matter_only_when_named(job, read, tmp_path):
+    key = "0f8fad5b-d9cb-469f-a165-70867728950e"
+    query = f"select '{key}'::uuid as id, 'Hi.' as text, interval 1 day as span"
+    duckdb.sql(query).write_parquet(str(source := tmp_path / "in.parquet"))
+    assert read(source) == [(key, "Hi.")]
+    result = job(source, tmp_path / "out", "--keep", "span", succeeds=False)
+    assert result.refused("'span'", "INTERVAL", "in.parquet")
+
+
+def test_types_of_spark_alone_are_kept(spark, tmp_path):
+    rows = [("Hi.", Vectors.dense(1.0), datetime.timedelta(days=1))]
+    written = spark.createDataFrame(rows, ["text", "vector", "span"])
+    written.write.parquet(str(tmp_path / "in"))
+    assert Input(spark, load_settings({"input": tmp_path / "in"})).read().dtypes == written.dtypes
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ("--where", "lang = 'en'"),
+        ("--partition-by", "lang"),
+        ("--group-by", "lang"),
+        ("--keep", "n"),
+    ],
+)
+def test_a_file_that_does_not_fit_the_others_is_named(job, tmp_path, options):
+    write_rows(tmp_path / "in/a.parquet", 1, lang=["en"], n=[7])
+    write_rows(tmp_path / "in/b.parquet", 2, n=["007"])
+    assert job(tmp_path / "in", tmp_path / "out", *options, succeeds=False).refused("b.parquet")
+
+
+def test_a_link_to_nothing_is_named(job, tmp_path):
+    write_rows(tmp_path / "in/a.parquet", 1).with_name("b.parquet").symlink_to("gone")
+    assert job(tmp_path / "in", tmp_path / "out", succeeds=False).refused("b.parquet")
+
+
+def test_csv_cells_keep_their_line_ends_in_any_mix_of_files(read, tmp_path):
+    cell = "One.\r\nTwo.\nThree."
+    for number, end in enumerate(["\r\n", "\n", "\r"]):
+        (tmp_path / f"{number}.csv").write_bytes(f'id,text{end}{number},"{cell}"{end}'.encode())
+    (tmp_path / "swapped.csv").write_bytes(b"text,id\nFour.,4\r\n")
+    (tmp_path / "blank.csv").write_bytes(b"\r\n")
+    assert read(tmp_path) == [("0", cell), ("1", cell), ("2", cell), ("4", "Four.")]
+
+
+def test_csv_of_one_column_with_mixed_line_ends(read, tmp_path):
+    (tmp_path / "in.csv").write_bytes(b'text\r\nOne.\n"Three,"\r\nTwo.\r\n')
+    assert read(tmp_path, "text") == [("One.",), ("Three,",), ("Two.",)]
+
+
+def test_json_lines_with_a_huge_text_and_a_missing_id(job, tmp_path):
+    rows = [(2**53 + 1, "Fine."), (float("nan"), "Fine too."), (3, "word " * 4_100_000)]
+    lines = (json.dumps({"id": id, "text": text}) for id, text in rows)
+    (tmp_path / "in.jsonl").write_text("\n".join(lines))
+    job(tmp_path / "in.jsonl", tmp_path / "out")
+    statuses = {row["id"]: row["status"] for row in read_rows(tmp_path / "out")}
+    assert (statuses[str(2**53 + 1)], statuses["3"]) == ("ok", "too_long")
+
+
+def test_a_json_lines_file_without_the_text_is_named(job, tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a.jsonl").write_text('{"text": "Hi."}')
+    (tmp_path / "in/b.jsonl").write_text('{"body": "Hi."}')
+    assert job(tmp_path / "in", tmp_path / "out", succeeds=False).refused("b.jsonl", "'text'")

@@ -1,0 +1,50 @@
+"""Hive's key=value folders, as columns of text. Guessing a type would make 007 and 7 one value."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+from urllib.parse import unquote
+
+from pyspark.errors import AnalysisException
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from clustersum.spark.input.listing import File
+from clustersum.spark.input.loading import URI, frame_of, unescaped
+
+_NULL = "__HIVE_DEFAULT_PARTITION__"
+
+
+def with_partitions(frame: DataFrame, keys: tuple[str, ...]) -> DataFrame:
+    for key in keys:
+        value = F.regexp_extract(URI, f"(?s).*/{re.escape(key)}=([^/]*)/", 1)
+        frame = frame.withColumn(unquote(key), F.nullif(unescaped(value), F.lit(_NULL)))
+    return frame
+
+
+def selected(spark: SparkSession, files: list[File], where: str | None) -> list[File]:
+    """Of files with the same keys, those whose folders `where` does not rule out."""
+    if not (where and files[0].keys):
+        return files
+    session: Any = spark
+    folders = with_partitions(frame_of(spark, set(map(_folder, files))), files[0].keys)
+    for term in _terms(session._jsparkSession.sessionState().sqlParser().parseExpression(where)):
+        with suppress(AnalysisException):  # it needs the files' own columns
+            narrowed: Any = folders.where(term.sql())
+            if narrowed._jdf.queryExecution().analyzed().deterministic():
+                folders = narrowed
+    wanted = {row[URI] for row in folders.collect()}
+    return [file for file in files if _folder(file) in wanted]
+
+
+def _folder(file: File) -> str:
+    return file.uri[: file.uri.rindex("/") + 1]
+
+
+def _terms(condition: Any) -> Iterator[Any]:
+    if condition.nodeName() == "And":
+        yield from _terms(condition.left())
+        yield from _terms(condition.right())
+    else:
+        yield condition

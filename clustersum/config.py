@@ -56,6 +56,8 @@ def _read_toml(path: str | PathLike[str]) -> dict[str, Any]:
 
 def _refuse_unknown(values: Mapping[str, Any], known: Iterable[str], place: str) -> None:
     for name in values.keys() - set(known):
+        if name in OPTIONS:
+            raise UsageError(f"setting {name!r} has no use in this interface; leave it out")
         close = get_close_matches(name, list(known), n=1)
         fix = f"did you mean {close[0]}?" if close else "see docs/settings.md"
         raise UsageError(f"unknown setting {name!r}{place}; {fix}")

@@ -2,9 +2,9 @@
 
 import math
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import islice, repeat
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -42,6 +42,13 @@ class Summarizer:
         summarizer._resources = resources
         return summarizer
 
+    def __getstate__(self) -> Settings:
+        """Another process gets the settings, and loads the model from its own cache."""
+        return self.settings
+
+    def __setstate__(self, settings: Settings) -> None:
+        self._resources = load_resources(settings)
+
     @property
     def settings(self) -> Settings:
         return self._resources.settings
@@ -51,10 +58,13 @@ class Summarizer:
 
     def batch(self, texts: Iterable[Any], titles: Iterable[Any] | None = None) -> list[Summary]:
         """One Summary for each text of a list, or of a pandas, Polars or Arrow column."""
-        if isinstance(texts, str | bytes) or hasattr(texts, "columns"):
-            raise UsageError("batch takes a list or a column of texts, not one text or a table")
-        all_titles = repeat(None) if titles is None else map(_plain, titles)
-        documents = zip(map(_plain, texts), all_titles, strict=titles is not None)
+        texts = _cells(texts)
+        titles = [None] * len(texts) if titles is None else _cells(titles)
+        if len(titles) != len(texts):
+            raise UsageError(
+                f"there are {len(titles)} titles for {len(texts)} texts; give one each"
+            )
+        documents = zip(texts, titles, strict=True)
         summaries = []
         while chunk := list(islice(documents, _DOCUMENTS_AT_ONCE)):
             plans = self._embedded([split([text], title, self._resources) for text, title in chunk])
@@ -64,9 +74,9 @@ class Summarizer:
                     summaries[-1].document = text.decode() if isinstance(text, bytes) else text
         return summaries
 
-    def group(self, texts: Sequence[str | None]) -> Summary:
+    def group(self, texts: Iterable[Any]) -> Summary:
         """One summary of several texts. A sentence's `source` is its text's place in the list."""
-        plan = split(list(map(_plain, texts)), None, self._resources)
+        plan = split(_cells(texts), None, self._resources)
         return pick(self._embedded([plan])[0], self.settings)
 
     def sentence_vectors(self, text: str) -> np.ndarray:
@@ -125,6 +135,12 @@ def load_resources(settings: Settings) -> Resources:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     threads = int(os.environ.get("OMP_NUM_THREADS") or cores or 1)
     return Resources(settings, profile, Model(prepare_bundle(settings), settings, threads))
+
+
+def _cells(column: Iterable[Any]) -> list[Any]:
+    if isinstance(column, str | bytes | Mapping) or hasattr(column, "columns"):
+        raise UsageError(f"give a list or a column of texts, not a {type(column).__name__}")
+    return list(map(_plain, column))
 
 
 def _plain(value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""The result for one document. Its fields are the job's output columns."""
+"""The result for one document. Its fields have the names of the job's columns."""
 
 from dataclasses import dataclass, field
 

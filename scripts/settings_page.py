@@ -13,7 +13,8 @@ HEAD = """\
 A setting has one name as a flag (`--max-words`), a TOML key and a Python keyword (`max_words`).
 Flags beat the `--config` file, and the file beats the `--preset`. A length given later replaces
 the earlier one; `max_words` can be given with `sentences` or `ratio`, and then both hold.
-An on/off flag has a `--no-` form.
+An on/off flag has a `--no-` form. Several values go with commas (`--keep a,b`), by repeating the
+flag, or as a list; `--input` takes no commas.
 
 `Summarizer` takes the groups from Length to Extra columns. `summarize(df)` and
 `SummaryTransformer` take Columns as well.

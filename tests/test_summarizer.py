@@ -1,3 +1,4 @@
+import pickle
 import random
 
 import numpy as np
@@ -224,3 +225,22 @@ def test_a_notebook_shows_markup_as_text(summarizer):
     assert html.count("<mark") == 1
     assert "<script>" not in html
     assert "&lt;b&gt;" in html
+
+
+def test_a_used_summarizer_travels_to_another_process_as_its_settings():
+    summarizer = Summarizer(sentences=2)
+    before, sent = summarizer(TEXTS["tea"]), pickle.dumps(summarizer)
+    assert len(sent) < 5000
+    assert pickle.loads(sent)(TEXTS["tea"]) == before
+
+
+def test_what_is_not_a_list_of_texts_is_refused(summarizer):
+    for wrong in ("One text.", {"a": "One text."}):
+        with pytest.raises(UsageError, match="list or a column"):
+            summarizer().group(wrong)
+    with pytest.raises(UsageError, match="1 titles for 2 texts"):
+        summarizer().batch(["A.", "B."], ["Title"])
+
+
+def test_utf16_is_not_taken_for_utf8(summarizer):
+    assert summarizer()("The port reopened.".encode("utf-16-le")).status == "invalid_text"

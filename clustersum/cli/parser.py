@@ -29,7 +29,9 @@ class _Parser(argparse.ArgumentParser):
             get_close_matches(unknown[1], flags, n=1) if unknown and unknown[1] not in flags else []
         )
         fix = f"did you mean {close[0]}?" if close else "see --help"
-        raise UsageError(f"{message}; {fix}")
+        if re.match(r"unrecognized arguments: (?!--)", message):
+            fix = "write a list as a,b and put a glob in quotes"
+        raise UsageError(f"{message[:200]}; {fix}")
 
 
 def flag(name: str) -> str:

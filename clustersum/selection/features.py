@@ -39,7 +39,7 @@ class Features:
         self.directions = unit_rows(self.sketch - self.sketch.sum(axis=0) / bag.size)
         self.flaws = find_flaws(document, bag.sentences)
         traits = profile.describe(bag.words)
-        self.rarity, self.own_odds, self.units, self._number, self._personal, self._tiny = traits
+        self.rarity, self.own_odds, self.units, self.number, self._personal, self._tiny = traits
         self.lengths = np.array(document.words)
         self.sentence_counts = bag.by_word()
 
@@ -71,7 +71,7 @@ class Features:
         return np.array(
             [
                 spoken, rarity, spoken * rarity, early, early * rarity, first / bag.size,
-                (last - first) / bag.size, self._number, one * size, spoken * size, early * size,
+                (last - first) / bag.size, self.number, one * size, spoken * size, early * size,
                 spoken == 0, self.units > 1, self._tiny, one,
             ]
         )  # fmt: skip
@@ -81,7 +81,7 @@ class Features:
         bag, position, size = self.bag, self.position, self.bag.size
         early = 1 / (1 + position)
         likely = likelihood * self.units
-        of_word = [likely, likely * self.rarity, self.rarity * self.units, self._number]
+        of_word = [likely, likely * self.rarity, self.rarity * self.units, self.number]
         entries = np.array([*of_word, self._personal, self.units]).take(bag.columns, axis=1)
         entries[4:] *= bag.counts
         sums = bag.by_sentence(entries)

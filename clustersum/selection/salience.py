@@ -14,8 +14,9 @@ from clustersum.text.flaws import FLAWS
 PENALTIES = {"furniture": 3.0, "leans": 0.6, "stray_quote": 0.6, "fragment": 0.5, "question": 0.3}
 _PENALTY_ROW = np.array([PENALTIES[flaw] for flaw in FLAWS])
 _TITLE_PULL = 2.0
-_ASIDE = 0.5  # an aside can match a reference's small words, and still say nothing of the story
+_ASIDE = 0.8  # an aside can match a reference's small words, and still say nothing of the story
 _SLIGHT = 0.15  # predictions are per word, but a short sentence takes a whole place in a summary
+_FEW_WORDS, _SCRAP = 5, 1.0  # the cost of each word short of that, as in a greeting or a signature
 _CENTRALITIES = [SENTENCE_FEATURES.index(name) for name in ("word_centrality", "vector_centrality")]
 _LENGTH = SENTENCE_FEATURES.index("relative_length")
 _EARLY = 0.6  # readers and references both favour an opening more than overlap alone predicts
@@ -46,6 +47,8 @@ class SalienceModel:
         scores += _EARLY / (1 + features.position)
         scores += _ASIDE * np.minimum(table[_CENTRALITIES].sum(axis=0) / 2, 0)
         scores += _SLIGHT * np.minimum(table[_LENGTH], 0)
+        said = features.bag.by_sentence((1 - features.number)[features.bag.columns])
+        scores -= _SCRAP * np.maximum(_FEW_WORDS - said, 0)
         furniture = features.flaws[:, FLAWS.index("furniture")] > 0
         if self.profile.boilerplate:
             keys = map(boilerplate_key, features.document.normalized)

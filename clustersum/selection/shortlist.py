@@ -10,10 +10,10 @@ from clustersum.selection.salience import PENALTIES, Salience
 from clustersum.selection.topics import Topics, later_openings
 from clustersum.text.flaws import FLAWS
 
-_REPETITION = 1.5  # the cost of saying only what has been said
+_REPETITION = 1.2  # the cost of saying only what has been said
 _FILLING = 0.5
 _LIKENESS = 0.1  # the cost of pointing the same way as a listed sentence
-_NEW_TOPIC = 2.5  # the worth of opening a topic, unless it is a very small part of the document
+_NEW_TOPIC = 3.0  # the worth of opening a topic, unless it is a very small part of the document
 _SCRAP = -0.4  # a sentence that scores lower is not worth adding just to fill a budget
 _SCRAPPY = [FLAWS.index(flaw) for flaw in ("stray_quote", "question", "fragment")]
 _OPENING = 0.8  # the lead of a later story counts much like the first one

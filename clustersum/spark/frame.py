@@ -7,6 +7,7 @@ from pyspark.sql import functions as F
 
 from clustersum.config import load_settings
 from clustersum.encoding.source import save_objects
+from clustersum.errors import UsageError
 from clustersum.selection.salience import load_profile
 from clustersum.settings import FRAME_GROUPS
 from clustersum.spark.columns import require
@@ -23,6 +24,10 @@ def summarize(frame: DataFrame, *, tasks: int | None = None, **given: Any) -> Da
     With `group_by`, there is one row for each group, and that column alone is kept.
     `tasks` is the number of tasks in each stage.
     """
+    if not isinstance(frame, DataFrame):
+        raise UsageError(
+            "summarize takes a Spark DataFrame; give other columns to Summarizer.batch"
+        )
     settings = load_settings(save_objects(given), FRAME_GROUPS)
     spark = frame.sparkSession
     carried = F.col("*")

@@ -38,6 +38,7 @@ _LIST_START = re.compile(r"\s*(?:[•⁃]\s?)?(?:\d{1,2}|a)[.)]")
 _MISSED = re.compile(rf"\.(?:(?<=[a-z]{{2}}\.)(?=[A-Z][a-z]*[ ,])| +(?=[a-z]))|…(?=[{UNSPACED}])")
 _INDENT = re.compile("\u3000{2,}")
 _IN_ADDRESS = re.compile(r"(?:[@/_(]|\bwww\.|\.\w+\.)\S*$")
+_IN_URL = re.compile(r"(?:://|\bwww\.)[!-~]*$")
 _PAIR = re.compile(
     r"“[^“”\n]{0,260}”|\"(?<![A-Za-z0-9.,!?]\")[^\"\s][^\"\n]{0,260}\"|\([^()\n]{0,160}\)"
     r"|「[^「」\n]{0,80}」|《[^《》\n]{0,80}》|（[^（）\n]{0,80}）|\[[^\[\]\n]{0,40}\]"
@@ -93,6 +94,13 @@ def _holds_together(pair: str) -> bool:
     return len(pair) <= _LONGEST_HAN_PAIR or not HAS_HAN.search(pair)
 
 
+def _runs_on(text: str, end: int) -> bool:
+    """Whether a ? or ! with no space after it is part of an address or of code."""
+    return text[end] in "=[" or (
+        text[end].isascii() and bool(_IN_URL.search(text, max(0, end - 200), end))
+    )
+
+
 def _is_boundary(text: str, start: int, end: int) -> bool:
     window = text[max(start, end - 24) : end]
     before = window.rstrip()
@@ -105,7 +113,11 @@ def _is_boundary(text: str, start: int, end: int) -> bool:
     following = _NEXT_WORD.match(text, end, end + 24)
     assert following
     word = following[1]
+    if before[-1] in "?!" and before == window and _runs_on(text, end):
+        return False
     if before[-1] != ".":
+        if window.endswith(("？》", "！》", "?》", "!》")):  # the stop is part of a title
+            return False
         quoted = before[-1] in "\"'”’)" and (word[:1].islower() or text[end] == "(")
         return not (quoted or before.endswith("Yahoo!") or text[end] in "，、；,;")
     if before.endswith(". ."):

@@ -1,15 +1,18 @@
 """A checked document, cut into distinct sentences."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from clustersum.settings import MAX_DOCUMENT_CHARACTERS
+from clustersum.text.furniture import markup_edges
 from clustersum.text.sentences import split_sentences
 from clustersum.text.words import count_words, identity, normalize
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _MOST_UNDECODED = 0.1
+_MOST_NUL = 0.4
 
 
 class Rejected(Exception):
@@ -25,13 +28,13 @@ class Document:
     title: str = ""
     sentence_count: int = 0  # repeats included
     skipped: str | None = None  # which texts of a group could not be read
-    places: list[tuple[int, int, int, int]] = field(
-        default_factory=list
-    )  # index, source, start, end
+    # index, source, start, end
+    places: list[tuple[int, int, int, int]] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
     normalized: list[str] = field(default_factory=list)
     words: list[int] = field(default_factory=list)
     opens_paragraph: list[bool] = field(default_factory=list)
+    in_markup: list[bool] = field(default_factory=list)
 
 
 def read_document(
@@ -55,7 +58,7 @@ def read_document(
     )
     seen = set()
     for number, text in texts.items():
-        previous_end = 0
+        previous_end, edges = 0, markup_edges(text)
         for start, end in split_sentences(text, clauses):
             sentence = text[start:end]
             normalized = normalize(sentence)
@@ -69,6 +72,7 @@ def read_document(
                 document.opens_paragraph.append(
                     not previous_end or "\n" in text[previous_end:start]
                 )
+                document.in_markup.append(bisect_right(edges, start) % 2 == 1)
             document.sentence_count += 1
             previous_end = end
     if not document.texts:
@@ -94,6 +98,8 @@ def _checked(source: object) -> str:
             raise Rejected("invalid_text", f"byte {error.start} is not valid UTF-8") from None
     if not isinstance(source, str):
         raise Rejected("invalid_text", f"the value is of type {type(source).__name__}, not text")
+    if source.count("\0") > _MOST_NUL * len(source) > 4:
+        raise Rejected("invalid_text", "much of the text is NUL; it may be UTF-16")
     if not source.isascii():
         try:
             source.encode()

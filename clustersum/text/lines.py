@@ -23,10 +23,16 @@ def unwrap(text: str) -> str:
             line
             and following
             and not _LIST_ITEM.match(following)
-            and (following[0].islower() or len(line) >= full or _CONTINUES.search(line[-6:]))
+            and (following[0].islower() or len(line) >= full or _continues(line))
         )
         parts.append(raw.replace("\r", " ") + " " if wraps else raw + "\n")
     return "".join(parts) + lines[-1]
+
+
+def _continues(line: str) -> bool:
+    """A line as short as "Sign in" was not cut by the edge of a page."""
+    found = _CONTINUES.search(line[-6:])
+    return bool(found) and (len(line) >= _NARROWEST_PAGE or not line[-1].isalpha())
 
 
 def _full_line_length(lines: list[str]) -> float:

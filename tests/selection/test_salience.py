@@ -20,12 +20,35 @@ from tests.corpora import TEXTS
         ("Photo: The central library on a Saturday morning.", "library"),
         ("Home | News | City | Libraries", "library"),
         ("欢迎关注我们的公众号，获取更多春茶资讯。", "tea"),
+        ("By continuing to browse, you agree to our use of cookies.", "library"),
+        ("The city's central library will open on Sundays. Photograph: The council", "library"),
+        ("FILE - Visitors queue outside the city's central library in March.", "library"),
+        ("Subject: City libraries will open on Sundays", "library"),
+        ("Annual report of the city libraries      Page 4", "library"),
+        ("---\ntitle: City libraries will open on Sundays\n---", "library"),
+        ("```\nopen the city libraries on Sundays\n```", "library"),
+        ("▲颱風過後，南灣縣市區路樹倒塌，滿目瘡痍。", "typhoon"),
         ("图为青岭县茶农采摘春茶。", "tea"),
     ],
 )
 def test_furniture_above_a_story_is_passed_over(summarizer, line, story):
     for length in ({}, {"sentences": 4}, {"max_words": 1000}):
-        assert line not in summarizer(**length)(f"{line}\n{TEXTS[story]}").summary
+        assert summarizer(**length)(f"{line}\n{TEXTS[story]}").sentences[0].start > len(line)
+
+
+def test_no_clause_of_a_subscription_line_is_taken(summarizer):
+    line = "扫描二维码关注青岭日报，获取更多青岭县春茶产量和收购价的资讯。"
+    summary = summarizer(unit="clause", max_words=1000)(f"{line}\n{TEXTS['tea']}")
+    assert summary.sentences[0].start > len(line)
+
+
+def test_a_chat_is_not_summarized_by_its_greetings(summarizer):
+    chat = (
+        "[09:01] ana: Morning all\n[09:01] bo: Hey\n"
+        "[09:02] ana: The nightly export failed because the disk is full\n"
+        "[09:04] bo: Oh no\n[09:40] bo: I cleared the disk and the export has finished"
+    )
+    assert [s.index for s in summarizer(sentences=2)(chat).sentences] == [2, 4]
 
 
 @pytest.mark.parametrize(

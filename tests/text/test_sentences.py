@@ -31,6 +31,9 @@ def sentences(text, **options):
         "पुल बंद है। |सड़क खुली है।",
         "هل وصلت؟ |نعم.",
         "雨が降った。|試合は中止だ。",
+        "Get it from https://port.example/get?Id=42 today. |Use != here?|Yes.",
+        "他写了《谁动了奶酪？》一书。|详情见https://a.example/s?id=1。",
+        "Sign in\n|We sell tea.",
         "A 😀 came. |So did 𠀀.",
     ],
 )

@@ -27,7 +27,7 @@ flag, or as a list; `--input` takes no commas.
 | `classic-albert` | Chinese clauses, a tiny ALBERT and cosine k-means |
 
 Converted models are cached in `$CLUSTERSUM_CACHE`, or else in `~/.cache/clustersum`. The folder
-can be deleted at any time. A hub model is fetched once and is not checked for updates.
+can be deleted between runs. A hub model is fetched once and is not checked for updates.
 """
 
 

@@ -6,18 +6,18 @@ from importlib import import_module
 from typing import Any
 
 from clustersum.config import load_settings, require_given
-from clustersum.selection.salience import load_profile
 from clustersum.spark.session import spark_session
 
 
 def run(given: dict[str, Any]) -> None:
     settings = load_settings(given)
     require_given(settings, "input", "output")
-    profile = load_profile(settings.profile)
+    if settings.profile:  # a wrong one is refused before Spark starts
+        import_module("clustersum.selection.salience").load_profile(settings.profile)
     with ThreadPoolExecutor(1) as pool:
         job = pool.submit(import_module, "clustersum.spark.job")  # while the JVM starts
         with spark_session(settings) as spark:
-            record = job.result().run_job(spark, settings, profile)
+            record = job.result().run_job(spark, settings)
     tally = (
         ", ".join(f"{count:,} {status}" for status, count in record.counts.items()) or "no input"
     )

@@ -12,6 +12,7 @@ from pyspark.sql.types import StructField, StructType
 from clustersum.encoding.bundle import Manifest
 from clustersum.errors import ClustersumError, TooManyRejectedError, UsageError
 from clustersum.selection.profile import Profile
+from clustersum.selection.salience import load_profile
 from clustersum.settings import Settings
 from clustersum.spark import publishing
 from clustersum.spark.columns import empty_frame, quoted
@@ -23,14 +24,15 @@ from clustersum.spark.parts import Parts
 from clustersum.spark.record import Record, recipe, versions
 from clustersum.spark.roster import SIZE, Roster
 from clustersum.spark.session import expect_few_rows
-from clustersum.spark.shipment import bundle_for, ship
+from clustersum.spark.shipment import bundle_for, ship_for_one_run
 
 _SMALL_INPUT_BYTES = 5_000_000
 _FEW_ROWS = 10_000
 
 
-def run_job(spark: SparkSession, settings: Settings, profile: Profile) -> Record:
+def run_job(spark: SparkSession, settings: Settings) -> Record:
     assert settings.output
+    profile = load_profile(settings.profile)
     source, output = Input(spark, settings), Output(spark, settings.output)
     for root in source.roots:
         if root.overlaps(output.path):
@@ -123,7 +125,7 @@ class _Run:
         }
         if not count:
             return known
-        shipment = ship(self.spark, self.settings, profile, self.bundle)
+        shipment = ship_for_one_run(self.spark, self.settings, profile, self.bundle)
         light = self.record.model["engine"] == "static" or self.record.model["device"] == "cuda"
         return _union(
             known, parts.summarize(documents, count, size or 0, shipment, light, self.folder)

@@ -29,7 +29,8 @@ class Shipment:
     settings: Settings
     profile: str  # as JSON
     bundle: str
-    chunks: list[tuple[str, Any]] | None  # file name and broadcast; None under Spark Connect
+    # Each chunk's file name and broadcast; or the bundle's own folder; or None under Spark Connect.
+    files: list[tuple[str, Any]] | Path | None
 
     def open(self) -> Resources:
         """In a worker. Spark forgets broadcasts between tasks, so what is built is kept here."""
@@ -61,7 +62,9 @@ class Shipment:
         """The first worker of an executor writes the files, and the others map the same ones."""
         from pyspark import SparkFiles
 
-        if self.chunks is None:
+        if isinstance(self.files, Path):
+            return self.files
+        if self.files is None:
             return Path(SparkFiles.get(f"{self.bundle}.zip"))
         folder = Path(SparkFiles.getRootDirectory(), self.bundle).absolute()
         folder.mkdir(parents=True, exist_ok=True)
@@ -69,7 +72,7 @@ class Shipment:
             fcntl.flock(marker, fcntl.LOCK_EX)
             if not os.fstat(marker.fileno()).st_size:
                 started = set()
-                for name, chunk in self.chunks:
+                for name, chunk in self.files:
                     (folder / name).parent.mkdir(exist_ok=True)
                     with (folder / name).open("ab" if name in started else "wb") as file:
                         file.write(chunk.value)
@@ -100,6 +103,15 @@ def ship(spark: SparkSession, settings: Settings, profile: Profile, bundle: Path
             broadcast = spark.sparkContext.broadcast
             sent[bundle.name] = [(name, broadcast(chunk)) for name, chunk in _chunks(bundle)]
     return Shipment(settings, profile.to_json(), bundle.name, sent[bundle.name])
+
+
+def ship_for_one_run(
+    spark: SparkSession, settings: Settings, profile: Profile, bundle: Path
+) -> Shipment:
+    """A local master's workers are the driver's children, and need no second copy."""
+    if spark.sparkContext.master.partition("[")[0] == "local":
+        return Shipment(settings, profile.to_json(), bundle.name, bundle.absolute())
+    return ship(spark, settings, profile, bundle)
 
 
 def is_connect(spark: SparkSession) -> bool:

@@ -29,7 +29,7 @@ def hold_after(owner, name, when=lambda *arguments: True):
 
 
 if point == "shipped":
-    hold_after(job, "ship")
+    hold_after(job, "ship_for_one_run")
 elif point == "first part":
     hold_after(files.Path, "write", lambda path, *_: path.name == "_finished")
 elif point == "staged":

@@ -18,7 +18,8 @@ _SCRAP = -0.4  # a sentence that scores lower is not worth adding just to fill a
 _SCRAPPY = [FLAWS.index(flaw) for flaw in ("stray_quote", "question", "fragment")]
 _OPENING = 0.8  # the lead of a later story counts much like the first one
 _RUNNERS_UP = 1 / 3  # for each place in the summary
-_OUT_OF_REACH = 0.8  # this far behind every pick, a sentence would not win a cluster
+# This far behind every pick, a sentence wins a cluster only if two picks say much the same.
+_OUT_OF_REACH = 0.3
 _MOST_ROUNDS = 50  # a long list takes several sentences in a round, to stay linear
 
 
@@ -66,7 +67,8 @@ def shortlist(
     taken = len(ranking.listed)
     # One cluster gives the best sentence whatever the vectors say, so it needs no runner-up.
     wanted = max(taken + math.ceil(taken * _RUNNERS_UP) * (taken > 1), least)
-    floor = -np.inf if least else min(ranking.listed.values()) - _OUT_OF_REACH
+    reach = np.inf if least else _OUT_OF_REACH + ranking.closest
+    floor = min(ranking.listed.values()) - reach
     runners = allowed & (lengths <= budget) & ~salience.furniture
     if to_budget:
         runners &= worthwhile
@@ -89,6 +91,7 @@ class _Ranking:
         bonus: np.ndarray,
     ) -> None:
         self.listed: dict[int, float] = {}
+        self.closest = 0.0  # the likeness of the two most alike among them
         self._bag = bag = features.bag
         self._scores = salience.scores + bonus + _OPENING * later_openings(features, topics)
         self._free = np.ones(bag.size, bool)
@@ -118,6 +121,7 @@ class _Ranking:
         bag = self._bag
         for row in rows:
             self.listed[row] = float(gains[row])
+            self.closest = max(self.closest, float(self._likeness[row]))
             self._free[row] = False
             self._said[bag.columns[bag.starts[row] : bag.starts[row + 1]]] = 1
             self._unopened[self._topics[row]] = 0

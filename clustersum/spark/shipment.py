@@ -109,7 +109,7 @@ def ship_for_one_run(
     spark: SparkSession, settings: Settings, profile: Profile, bundle: Path
 ) -> Shipment:
     """A local master's workers are the driver's children, and need no second copy."""
-    if spark.sparkContext.master.partition("[")[0] == "local":
+    if str(spark.sparkContext.master).partition("[")[0] == "local":
         return Shipment(settings, profile.to_json(), bundle.name, bundle.absolute())
     return ship(spark, settings, profile, bundle)
 

@@ -1,5 +1,6 @@
 """Finds the columns that settings name."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from pyspark.sql import Column, DataFrame, SparkSession
@@ -32,6 +33,27 @@ def named_columns(settings: Settings) -> list[str]:
     single = (settings.title_column, settings.group_by, settings.reference_column)
     named = (settings.id_column or "id", settings.text_column, *filter(None, single))
     return [*named, *settings.keep, *settings.partition_by]
+
+
+def is_named(field: str, settings: Settings) -> bool:
+    """Whether a setting names this column, or a path through it."""
+    names = named_columns(settings)
+    return any(field.lower() in (name.lower(), *name.lower().split(".")) for name in names)
+
+
+def without_twins(schema: StructType, settings: Settings, place: str) -> StructType:
+    """Spark cannot tell apart names that differ only in case."""
+    counts = Counter(name.lower() for name in schema.names)
+    fields = []
+    for field in schema:
+        if counts[field.name.lower()] == 1:
+            inner = field.dataType
+            kind = without_twins(inner, settings, place) if isinstance(inner, StructType) else inner
+            fields.append(StructField(field.name, kind))
+        elif is_named(field.name, settings):
+            twins = " and ".join(repr(n) for n in schema.names if n.lower() == field.name.lower())
+            raise UsageError(f"{place} has both {twins}; spell that column one way")
+    return StructType(fields)
 
 
 def quoted(name: str) -> str:

@@ -1,10 +1,10 @@
 """What a run keeps of the output that it replaces."""
 
+from contextlib import suppress
 from itertools import permutations
 
 from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
-from pyspark.sql.types import IntegralType, StringType, StructType
+from pyspark.sql.types import StringType, StructType
 
 from clustersum.errors import UsageError
 from clustersum.settings import Settings
@@ -12,21 +12,13 @@ from clustersum.spark.columns import quoted
 from clustersum.spark.documents import HASH
 from clustersum.spark.record import Record
 from clustersum.spark.roster import Roster, require_unique_ids, same_values
+from clustersum.spark.widening import Clash, widened
 
 
 def with_same_types(old: DataFrame, new: DataFrame) -> tuple[DataFrame, DataFrame]:
-    """Writers guess a type from the values, so whole numbers vary in width and nulls have any."""
     for name in set(old.columns) & set(new.columns):
-        then, now = old.schema[name].dataType, new.schema[name].dataType
-        column = F.col(quoted(name))
-        if then.simpleString() == now.simpleString():
-            continue
-        if isinstance(then, IntegralType) and isinstance(now, IntegralType):
-            old, new = (rows.withColumn(name, column.cast("long")) for rows in (old, new))
-        elif new.where(column.isNotNull()).isEmpty():
-            new = new.withColumn(name, F.lit(None).cast(then))
-        elif old.where(column.isNotNull()).isEmpty():
-            old = old.withColumn(name, F.lit(None).cast(now))
+        with suppress(Clash):  # `rows_that_stay` says what differs
+            old, new = widened([old, new], name)
     return old, new
 
 

@@ -1,7 +1,9 @@
 """Paths on any Hadoop FileSystem."""
 
 import re
+import shutil
 from collections.abc import Iterator
+from fnmatch import fnmatch
 from pathlib import Path as LocalPath
 from typing import Any
 
@@ -35,7 +37,8 @@ class Path:
 
     @property
     def pattern(self) -> str:
-        return as_pattern(str(self))
+        """The path for Spark's readers, which take every path as a glob."""
+        return re.sub(r"([][{}*?\\])", r"\\\1", str(self))
 
     @property
     def name(self) -> str:
@@ -76,7 +79,7 @@ class Path:
 
     def data_files(self) -> Iterator[tuple[str, int]]:
         """The URI and size of each file at or below here that Spark does not take as hidden."""
-        self._refuse_broken_links()
+        self.refuse_broken_links()
         for status in self._fs.listStatus(self.java):
             java = status.getPath()
             uri = java.toString()
@@ -87,11 +90,12 @@ class Path:
             else:
                 yield uri, status.getLen()
 
-    def _refuse_broken_links(self) -> None:
+    def refuse_broken_links(self, glob: str = "*") -> None:
         """Hadoop's listing leaves them out without a word."""
         local = self.local
         for link in local.iterdir() if local and local.is_dir() else []:
-            if link.is_symlink() and not link.exists() and not is_hidden(link.name):
+            broken = link.is_symlink() and not link.exists()
+            if broken and fnmatch(link.name, glob) and not is_hidden(link.name):
                 raise UsageError(f"{link} is a link to nothing; mend it or remove it")
 
     def read(self) -> str:
@@ -111,10 +115,22 @@ class Path:
     def make_folder(self) -> bool:
         return self._fs.mkdirs(self.java)
 
-    def copy_to(self, target: "Path") -> None:
-        java_class(self._spark, "org.apache.hadoop.fs.FileUtil").copy(
-            self._fs, self.java, self._fs, target.java, False, self._fs.getConf()
-        )
+    def copy_hidden_to(self, target: "Path") -> None:
+        """This folder's hidden entries, but for those that `target` has."""
+        if self.local and target.local:  # Hadoop would lose modes and links, and add checksums
+            for entry in self.local.iterdir():
+                copy = target.local / entry.name
+                if not is_hidden(entry.name) or entry.suffix == ".crc" or copy.exists():
+                    continue
+                if entry.is_dir() and not entry.is_symlink():
+                    shutil.copytree(entry, copy, symlinks=True)
+                else:
+                    shutil.copy2(entry, copy, follow_symlinks=False)
+            return
+        tools, fs = java_class(self._spark, "org.apache.hadoop.fs.FileUtil"), self._fs
+        for child in self.children():
+            if is_hidden(child.name) and not (target / child.name).exists():
+                tools.copy(fs, child.java, fs, (target / child.name).java, False, fs.getConf())
 
     def take_permissions_of(self, other: "Path") -> None:
         status = self._fs.getFileStatus(other.java)
@@ -140,11 +156,6 @@ class Path:
 def java_class(spark: Any, name: str) -> Any:
     """By its whole name: the JVM would search every jar for each package on the way."""
     return getattr(spark._jvm, name)
-
-
-def as_pattern(uri: str) -> str:
-    """Spark's readers take every path as a glob."""
-    return re.sub(r"([][{}*?\\])", r"\\\1", uri)
 
 
 def is_hidden(name: str) -> bool:

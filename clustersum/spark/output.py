@@ -11,7 +11,7 @@ from pyspark.sql.types import StructType
 from clustersum.errors import UsageError
 from clustersum.spark import publishing
 from clustersum.spark.columns import quoted
-from clustersum.spark.files import Path, is_hidden
+from clustersum.spark.files import Path
 from clustersum.spark.lock import Lock, locked
 from clustersum.spark.record import Record
 
@@ -81,12 +81,9 @@ class Output:
 
     def pass_on(self, staged: Path) -> None:
         """The run records, the user's own hidden files and the permissions outlive the swap."""
-        if not self.path.is_folder():
-            return
-        for child in self.path.children():
-            if is_hidden(child.name) and not (staged / child.name).exists():
-                child.copy_to(staged / child.name)
-        staged.take_permissions_of(self.path)
+        if self.path.is_folder():
+            self.path.copy_hidden_to(staged)
+            staged.take_permissions_of(self.path)
 
     def read(self, record: Record) -> DataFrame:
         return read_dataset(self._spark, self.path, record.columns)

@@ -200,11 +200,16 @@ def test_update_refuses_an_input_that_lost_its_ids(job, tmp_path, out):
 def test_the_users_hidden_files_and_permissions_outlive_a_run(job, tmp_path):
     source, out = write_articles(tmp_path / "in.parquet", 1), tmp_path / "run-10:30"
     job(source, out)
-    (out / "_notes.md").write_text("mine")
     out.chmod(0o700)
-    job(source, out, "--mode", "overwrite")
+    (out / "_notes.md").touch(0o600)
+    (out / ".link").symlink_to("elsewhere")
+    for note in ("draft", "mine"):
+        (out / "_notes.md").write_text(note)
+        job(source, out, "--mode", "overwrite")
+    assert (out / ".link").is_symlink()
+    assert (out / "_notes.md").stat().st_mode & 0o777 == 0o600
     assert ((out / "_notes.md").read_text(), out.stat().st_mode & 0o777) == ("mine", 0o700)
-    assert (len(read_rows(out)), last_record(out)["number"]) == (1, 2)
+    assert (len(read_rows(out)), last_record(out)["number"]) == (1, 3)
 
 
 @pytest.mark.parametrize("column", ["id", "_day"])

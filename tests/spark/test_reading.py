@@ -2,6 +2,7 @@ import csv
 import datetime
 import gzip
 import json
+from decimal import Decimal
 
 import duckdb
 import pandas as pd
@@ -265,7 +266,8 @@ def test_a_file_that_does_not_fit_the_others_is_named(job, tmp_path, options):
 
 def test_a_link_to_nothing_is_named(job, tmp_path):
     write_rows(tmp_path / "in/a.parquet", 1).with_name("b.parquet").symlink_to("gone")
-    assert job(tmp_path / "in", tmp_path / "out", succeeds=False).refused("b.parquet")
+    for source in ("in", "in/*.parquet"):
+        assert job(tmp_path / source, tmp_path / "out", succeeds=False).refused("b.parquet")
 
 
 def test_csv_cells_keep_their_line_ends_in_any_mix_of_files(read, tmp_path):
@@ -278,7 +280,7 @@ def test_csv_cells_keep_their_line_ends_in_any_mix_of_files(read, tmp_path):
 
 
 def test_csv_of_one_column_with_mixed_line_ends(read, tmp_path):
-    (tmp_path / "in.csv").write_bytes(b'text\r\nOne.\n"Three,"\r\nTwo.\r\n')
+    (tmp_path / "in.csv").write_bytes(b'text\r\nOne.\n"Three,"\r\n\r\nTwo.\r\n')
     assert read(tmp_path, "text") == [("One.",), ("Three,",), ("Two.",)]
 
 
@@ -296,3 +298,43 @@ def test_a_json_lines_file_without_the_text_is_named(job, tmp_path):
     (tmp_path / "in/a.jsonl").write_text('{"text": "Hi."}')
     (tmp_path / "in/b.jsonl").write_text('{"body": "Hi."}')
     assert job(tmp_path / "in", tmp_path / "out", succeeds=False).refused("b.jsonl", "'text'")
+
+
+@pytest.mark.parametrize("where", ["user = 'ana'", "d ilike 'A!_B' escape '!'"])
+def test_where_rules_out_no_folder_that_has_a_wanted_row(read, tmp_path, where):
+    write_rows(tmp_path / "d=a_b/a.parquet", 1, user=["ana"])
+    assert read(tmp_path, "id", where=where) == [(1,)]
+
+
+def test_names_that_differ_only_in_case(job, read, tmp_path):
+    assert read(write_rows(tmp_path / "in.parquet", 1, Tag=[1], tag=[2]), "id") == [(1,)]
+    (tmp_path / "in.jsonl").write_text(
+        '{"id": 1, "text": "A.", "n": 1}\n{"id": 2, "text": "B.", "N": 2}'
+    )
+    assert read(tmp_path / "in.jsonl") == [(1, "A."), (2, "B.")]
+    (tmp_path / "in.jsonl").write_text('{"id": 1, "text": "A."}\n{"id": 2, "Text": "B."}')
+    assert job(tmp_path / "in.jsonl", tmp_path / "out", succeeds=False).refused("'Text' and 'text'")
+
+
+def test_csv_with_odd_paths_headers_and_line_ends(read, tmp_path):
+    folder = tmp_path / "old [1]"
+    folder.mkdir()
+    (folder / "a {x}.csv").write_bytes(b"\nid,text\n1,One.")
+    (folder / "10:30.csv").write_bytes(b"id, text\n2,Two.")
+    (folder / "windows.csv").write_bytes(b"id,text\r\r\n3,Three.\r\r\n4,Four.\r\r\n")
+    assert read(folder / "*.csv") == [("1", "One."), ("2", "Two."), ("3", "Three."), ("4", "Four.")]
+
+
+def test_nested_values_widen_and_unnamed_siblings_do_not_matter(read, tmp_path):
+    write_rows(tmp_path / "a.parquet", 1, p=[Decimal("1.5")], tags=[[]], m=[{"Lang": "en", "n": 1}])
+    write_rows(
+        tmp_path / "b.parquet",
+        2,
+        p=[Decimal("12.25")],
+        tags=[[{"x": "y"}]],
+        m=[{"lang": "zh", "n": "x"}],
+    )
+    assert read(tmp_path, "p", "tags.x", "m.lang", keep="p,tags,m.lang") == [
+        (Decimal("1.5"), [], "en"),
+        (Decimal("12.25"), ["y"], "zh"),
+    ]

@@ -16,7 +16,6 @@ _FORMATS = {
     "txt": "text", "md": "text",
 }  # fmt: skip
 _EXTENSION = re.compile(r"\.(\w+)(?:\.(?:gz|bz2|zst))?$")
-_WILD_END = re.compile(r"/[^/]*[*?\[{].*", re.DOTALL)
 _PARTITION_END = re.compile(r"(/[^/=]+=[^/]*)+$")
 _KEY = re.compile(r"/([^/=]+)=[^/]*(?=/)")
 
@@ -59,17 +58,18 @@ def _expand(spark: SparkSession, uri: str) -> tuple[str, list[Path], dict[str, i
         return str(path), [path], dict(path.data_files())
     if path.exists() and not is_hidden(path.name):
         return str(path.parent), [path], dict(path.data_files())
-    wild = _WILD_END.search(str(path))
+    folder = path.parent
+    while folder and not folder.is_folder():
+        folder = folder.parent
     roots: list[Path] = []
-    if wild:
-        folder = str(path)[: wild.start()]
+    if folder:
+        wild = str(path)[len(str(folder)) :].lstrip("/")
         # Only braces that hold a slash need expanding.
-        for glob in java_class(spark, "org.apache.hadoop.fs.GlobExpander").expand(wild[0][1:]):
-            levels = re.sub(r"(?<![^/])\*\*(?=[^/])", "**/*", glob).split("/")
-            roots += _matches(Path.of(spark, f"{folder}/"), levels)
+        for glob in java_class(spark, "org.apache.hadoop.fs.GlobExpander").expand(wild):
+            roots += _matches(folder, re.sub(r"(?<![^/])\*\*(?=[^/])", "**/*", glob).split("/"))
     if not roots:
         raise UsageError(f"input {uri} matches no file that Spark reads; check the path")
-    return folder, roots, {file: size for root in roots for file, size in root.data_files()}
+    return str(folder), roots, {file: size for root in roots for file, size in root.data_files()}
 
 
 def _matches(path: Path, levels: list[str]) -> Iterator[Path]:
@@ -80,6 +80,8 @@ def _matches(path: Path, levels: list[str]) -> Iterator[Path]:
     level, *below = levels
     if level == "**":
         yield from _matches(path, below)
+    else:
+        path.refuse_broken_links(level)
     for child in path.children(level):
         if level == "**" and child.is_folder() and not is_hidden(child.name):
             yield from _matches(child, levels)

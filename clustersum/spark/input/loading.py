@@ -11,7 +11,7 @@ from pyspark.sql import Column, DataFrame, DataFrameReader, SparkSession
 from pyspark.sql import functions as F
 
 from clustersum.spark.failures import unreadable
-from clustersum.spark.files import as_pattern, java_class
+from clustersum.spark.files import java_class
 from clustersum.spark.input.listing import File
 
 URI = "__uri"  # of a row's file
@@ -22,8 +22,8 @@ Layout = TypeVar("Layout", bound=Hashable)
 
 def load(reader: DataFrameReader, files: list[File]) -> DataFrame:
     """Without Spark's search for partitions, which drops files and changes values."""
-    reader = reader.options(recursiveFileLookup=True, **_hadoop_options(files))
-    frame = reader.load([as_pattern(file.uri) for file in files])
+    reader = reader.options(recursiveFileLookup=True, __globPaths__=False, **_hadoop_options(files))
+    frame = reader.load([file.uri for file in files])
     return frame.withColumn(URI, unescaped(frame.metadataColumn("_metadata")["file_path"]))
 
 

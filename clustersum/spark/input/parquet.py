@@ -12,7 +12,7 @@ from pyspark.sql.types import BinaryType, LongType, StructField, StructType
 
 from clustersum.errors import UsageError
 from clustersum.settings import Settings
-from clustersum.spark.columns import named_columns, quoted
+from clustersum.spark.columns import is_named, quoted, without_twins
 from clustersum.spark.failures import root_cause
 from clustersum.spark.files import java_class
 from clustersum.spark.input.listing import File
@@ -68,7 +68,6 @@ def _read(
     converter = java_class(spark, _CONVERTER)(session._jsparkSession.sessionState().conf())
     message_of = java_class(spark, "org.apache.parquet.schema.MessageType")
     own_types = _types_of_spark_alone(layout)
-    wanted = {part.lower() for name in named_columns(settings) for part in (name, *name.split("."))}
     fields, restored = [], {}
     for field in message.getFields():
         name, annotation = field.getName(), field.getLogicalTypeAnnotation()
@@ -80,13 +79,14 @@ def _read(
             [converted] = json.loads(converter.convert(message_of("row", [field])).json())["fields"]
             fields.append(StructField.fromJson(own_types.get(name, converted)))
         except AnalysisException as error:
-            if name.lower() in wanted:
+            if is_named(name, settings):
                 kind = root_cause(error).rpartition(": ")[2]
                 raise UsageError(
                     f"Spark cannot read column {name!r} of {files[0].uri} ({kind}); "
                     "store it as another type, or do not name it"
                 ) from None
-    frame = load(spark.read.format("parquet").schema(StructType(fields)), files)
+    schema = without_twins(StructType(fields), settings, files[0].uri)
+    frame = load(spark.read.format("parquet").schema(schema), files)
     return frame.withColumns(restored) if restored else frame
 
 

@@ -7,9 +7,10 @@ from typing import Any
 from urllib.parse import unquote
 
 from pyspark.errors import AnalysisException
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from clustersum.spark.files import java_class
 from clustersum.spark.input.listing import File
 from clustersum.spark.input.loading import URI, frame_of, unescaped
 
@@ -29,17 +30,26 @@ def selected(spark: SparkSession, files: list[File], where: str | None) -> list[
         return files
     session: Any = spark
     folders = with_partitions(frame_of(spark, set(map(_folder, files))), files[0].keys)
+    keys = {unquote(key).lower() for key in files[0].keys}
+    as_column = java_class(spark, "org.apache.spark.sql.classic.ExpressionUtils").column
     for term in _terms(session._jsparkSession.sessionState().sqlParser().parseExpression(where)):
-        with suppress(AnalysisException):  # it needs the files' own columns
-            narrowed: Any = folders.where(term.sql())
-            if narrowed._jdf.queryExecution().analyzed().deterministic():
-                folders = narrowed
+        # A term is safe to apply only if it reads folders alone: Spark has its own idea of `user`.
+        if _names(term) <= keys:
+            with suppress(AnalysisException):  # reading the files will name the fault
+                narrowed: Any = folders.where(Column(as_column(term)))
+                if narrowed._jdf.queryExecution().analyzed().deterministic():
+                    folders = narrowed
     wanted = {row[URI] for row in folders.collect()}
     return [file for file in files if _folder(file) in wanted]
 
 
 def _folder(file: File) -> str:
     return file.uri[: file.uri.rindex("/") + 1]
+
+
+def _names(term: Any) -> set[str]:
+    references = term.references().toList()
+    return {references.apply(n).name().lower() for n in range(references.size())}
 
 
 def _terms(condition: Any) -> Iterator[Any]:

@@ -11,18 +11,20 @@ from pyspark.sql.types import NullType
 
 from clustersum.errors import UsageError, first_line
 from clustersum.settings import Settings
-from clustersum.spark.input import textual
+from clustersum.spark.input.delimited import read_csv
+from clustersum.spark.input.json_lines import read_json_lines, require_in_each_json_file
 from clustersum.spark.input.listing import Listing
 from clustersum.spark.input.loading import URI
 from clustersum.spark.input.merging import merged
 from clustersum.spark.input.parquet import read_parquet
 from clustersum.spark.input.partitions import selected, with_partitions
+from clustersum.spark.input.text_files import read_texts
 
 _READERS = {
     "parquet": read_parquet,
-    "csv": textual.read_csv,
-    "jsonl": textual.read_json_lines,
-    "text": textual.read_texts,
+    "csv": read_csv,
+    "jsonl": read_json_lines,
+    "text": read_texts,
 }
 
 
@@ -60,7 +62,7 @@ class Input:
     def require_in_each_file(self, name: str, setting: str) -> None:
         """For a column with nulls. Other formats state their columns, and `read` checks those."""
         if self._format == "jsonl":
-            textual.require_in_each_json_file(self.spark, self.settings, self.files, name, setting)
+            require_in_each_json_file(self.spark, self.settings, self.files, name, setting)
 
 
 @contextmanager

@@ -38,29 +38,24 @@ def main() -> None:
         scratch = Path(folder)
         corpora = {corpus.name: read_texts(corpus) for corpus in options.corpora}
         first = next(iter(corpora.values()))
-        few = write_corpus(first[:_START_UP_DOCUMENTS], scratch / "few.parquet")
-        rounds = [[run_job(kind, few, scratch / "out").seconds for kind in kinds] for _ in range(2)]
-        start_ups = dict(zip(kinds, np.mean(rounds, axis=0), strict=True))
-        print(
-            "Start-up, as seconds for 8 documents:", *(f"{k} {s:.1f}" for k, s in start_ups.items())
-        )
         for name, texts in corpora.items():
             random.Random(0).shuffle(texts)
             print(f"\n{name}: {np.mean([len(text) for text in texts]):,.0f} characters a document")
-            compare_jobs(texts, start_ups, options.scale, scratch)
+            compare_jobs(texts, kinds, options.scale, scratch)
             if not options.jobs_only:
                 compare_encoders(texts)
         if not options.jobs_only:
             compare_one_article(first[0], scratch)
 
 
-def compare_jobs(
-    texts: list[str], start_ups: dict[str, float], scale: float, scratch: Path
-) -> None:
+def compare_jobs(texts: list[str], kinds: list[str], scale: float, scratch: Path) -> None:
     usual = np.mean([len(text.encode()) for text in texts])
-    print("job      documents  documents/s  x tuned  x stock  worker MB")
+    print("job      documents  documents/s  x tuned  x stock  worker MB  8 documents, s")
     rates: dict[str, float] = {}
-    for kind, start_up in start_ups.items():
+    few = write_corpus(texts[:_START_UP_DOCUMENTS], scratch / "few.parquet")
+    for kind in kinds:
+        # Just before the job, as the machine's speed drifts.
+        start_up = run_job(kind, few, scratch / "out").seconds
         size = _PEER_BYTES.get(kind) or min(_OUR_DOCUMENTS[kind] * usual, _MOST_BYTES)
         documents = extended(texts, max(2 * _START_UP_DOCUMENTS, int(size * scale / usual)))
         run = run_job(kind, write_corpus(documents, scratch / "many.parquet"), scratch / "out")
@@ -70,7 +65,7 @@ def compare_jobs(
             f"{rates[kind] / rates[peer]:8.1f}" if peer in rates else " " * 8
             for peer in ("tuned", "stock")
         )
-        memory = f"{run.megabytes['worker']:10}"
+        memory = f"{run.megabytes['worker']:10} {start_up:15.1f}"
         print(f"{kind:8} {len(documents):9} {rates[kind]:12.1f}", *ratios, memory, flush=True)
 
 

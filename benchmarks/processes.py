@@ -36,7 +36,9 @@ def measure(*command: object) -> Measured:
             for member in _family(process):
                 with suppress(psutil.Error):  # it has just ended
                     role = "worker" if "pyspark.daemon" in member.cmdline() else "driver"
-                    role = "jvm" if member.name() == "java" else role
+                    # By its program: a child that the JVM is still spawning has a thread's name.
+                    if "python" not in member.exe():
+                        role = "jvm"
                     peaks[role] = max(peaks[role], member.memory_info().rss >> 20)
             with suppress(subprocess.TimeoutExpired, psutil.TimeoutExpired):
                 process.wait(0.5)

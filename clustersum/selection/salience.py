@@ -14,8 +14,9 @@ from clustersum.text.flaws import FLAWS
 PENALTIES = {"furniture": 3.0, "leans": 0.6, "stray_quote": 0.6, "fragment": 0.5, "question": 0.3}
 _PENALTY_ROW = np.array([PENALTIES[flaw] for flaw in FLAWS])
 _TITLE_PULL = 2.0
-_ASIDE = 0.8  # an aside can match a reference's small words, and still say nothing of the story
-_SLIGHT = 0.3  # predictions are per word, but a short sentence takes a whole place in a summary
+# Predictions are per word. An aside can match a reference's small words and say nothing of the
+# story, and a short sentence says little. Both cost more where they take a whole counted place.
+_ASIDE_AND_SLIGHT = {"words": (0.5, 0.15), "sentences": (0.8, 0.3)}
 _FEW_WORDS, _SCRAP = 5, 1.0  # the cost of each word short of that, as in a greeting or a signature
 _CENTRALITIES = [SENTENCE_FEATURES.index(name) for name in ("word_centrality", "vector_centrality")]
 _LENGTH = SENTENCE_FEATURES.index("relative_length")
@@ -39,14 +40,15 @@ class SalienceModel:
         except (KeyError, ValueError) as error:
             raise UsageError(f"the profile is damaged at {error}; run clustersum tune") from None
 
-    def score(self, features: Features) -> Salience:
+    def score(self, features: Features, by_words: bool) -> Salience:
         likelihood = word_likelihood(features, self._word_weights)
         table = features.of_sentences(likelihood)
         hidden = self._hidden @ table
         scores = self._output @ np.maximum(hidden, 0) - features.flaws @ _PENALTY_ROW
         scores += _EARLY / (1 + features.position)
-        scores += _ASIDE * np.minimum(table[_CENTRALITIES].sum(axis=0) / 2, 0)
-        scores += _SLIGHT * np.minimum(table[_LENGTH], 0)
+        aside, slight = _ASIDE_AND_SLIGHT["words" if by_words else "sentences"]
+        scores += aside * np.minimum(table[_CENTRALITIES].sum(axis=0) / 2, 0)
+        scores += slight * np.minimum(table[_LENGTH], 0)
         said = features.bag.by_sentence((1 - features.number)[features.bag.columns])
         scores -= _SCRAP * np.maximum(_FEW_WORDS - said, 0)
         furniture = features.flaws[:, FLAWS.index("furniture")] > 0

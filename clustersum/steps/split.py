@@ -47,7 +47,8 @@ def plan_document(document: Document, resources: Resources, list_all: bool = Fal
     if settings.pick == "salience" or static or settings.keywords:
         features = describe(document, resources)
     if features and settings.pick == "salience":
-        salience, found = resources.salience.score(features), find_topics(features)
+        salience = resources.salience.score(features, by_words=bool(settings.max_words))
+        found = find_topics(features)
         scores, topics = salience.scores, found.labels
         listed = _by_salience(features, salience, found, allowed, most, settings)
     else:

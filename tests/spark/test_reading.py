@@ -321,7 +321,7 @@ def test_csv_with_odd_paths_headers_and_line_ends(read, tmp_path):
     folder.mkdir()
     (folder / "a {x}.csv").write_bytes(b"\nid,text\n1,One.")
     (folder / "10:30.csv").write_bytes(b"id, text\n2,Two.")
-    (folder / "windows.csv").write_bytes(b"id,text\r\r\n3,Three.\r\r\n4,Four.\r\r\n")
+    (folder / "windows.csv").write_bytes(b'id,text\r\r\n3,Three.\r\r\n4,"Four."\r\r\n')
     assert read(folder / "*.csv") == [("1", "One."), ("2", "Two."), ("3", "Three."), ("4", "Four.")]
 
 

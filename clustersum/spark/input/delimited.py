@@ -20,7 +20,8 @@ from clustersum.spark.input.listing import File
 from clustersum.spark.input.loading import by_layout, load
 from clustersum.spark.input.malformed import check_csv_quotes
 
-_HEADER = re.compile(r'[\ufeff\r\n]*((?:"[^"]*"|[^\r\n])*+)(\r\n|\r|\n|)')
+# Python's csv module ends lines in CR CR LF on Windows, unless told otherwise. That counts as LF.
+_HEADER = re.compile(r'[\ufeff\r\n]*((?:"[^"]*"|[^\r\n])*+)(?:\r\r(?=\n))?(\r\n|\r|\n|)')
 _HEADER_BYTES = 1 << 16
 
 
@@ -94,5 +95,5 @@ def _read(
     frame = load(reader, files)
     if line_end != "\n":
         return frame
-    last = F.regexp_replace(quoted(names[-1]), r"\r\z", "")  # of a record that ends in CRLF
+    last = F.regexp_replace(quoted(names[-1]), r"\r{1,2}\z", "")  # of a record that ends in CRLF
     return frame.withColumn(names[-1], F.nullif(last, F.lit("")))

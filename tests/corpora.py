@@ -70,3 +70,14 @@ def read_rows(path, key="id"):
 
 def last_record(output):
     return json.loads(max((output / "_runs").glob("*.json")).read_bytes())
+
+
+ROWS = [
+    ("1", 'She said "go, now".\nThey left.'),
+    ("2", "港口今日重开。货轮陆续进港。"),
+    ("3", "A path ends in \\"),
+]
+
+
+def write_rows(path, *ids, **columns):
+    return write_parquet(path, id=list(ids), text=[f"Row {id}." for id in ids], **columns)

@@ -42,7 +42,8 @@ def rows_that_stay(
         changes.append(f"set of columns ({then} then, {now} now)")
     elif settings.mode == "update" and roster.count:
         then, now = _origin_of_ids(old), _origin_of_ids(roster.rows)
-        changes += [f"kind of id ({then} then, {now} now)"] * (then != now)
+        if then != now:
+            changes.append(f"kind of id ({then} then, {now} now)")
     if changes and settings.mode == "update":
         raise _mixing(changes, "--mode overwrite")
 

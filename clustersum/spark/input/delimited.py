@@ -78,9 +78,8 @@ def _read(
     reader = spark.read.format("csv").schema(
         StructType([StructField(n, StringType()) for n in names])
     )
-    if (
-        line_end == "\r\n" and len(names) == 1
-    ):  # nothing would show that an LF had joined two records
+    # In one column, nothing would show that a bare LF had joined two records.
+    if line_end == "\r\n" and len(names) == 1:
         line_end, reader = "\n", reader.option("comment", "\r")  # as a blank line now looks
     reader = reader.options(
         mode="FAILFAST",

@@ -49,7 +49,7 @@ quality: setup .venv/bench-ready
 	$(BIN)/python -m benchmarks.quality $(FOLDER) $(ARGS)
 
 salience: setup
-	$(BIN)/clustersum tune --from-scratch $(REFERENCED:%=--input $(FOLDER)/%.parquet) --output clustersum/selection/salience.json
+	$(BIN)/clustersum tune --from-scratch $(REFERENCED:%=--input $(FOLDER)/%.parquet) --output clustersum/salience/salience.json
 
 docs: $(READY)
 	$(BIN)/python scripts/settings_page.py > docs/settings.md

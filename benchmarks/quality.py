@@ -22,7 +22,7 @@ from clustersum.evaluation.evaluate import (
 from clustersum.evaluation.fitting import fit_profile
 from clustersum.evaluation.rouge import rouge
 from clustersum.evaluation.tuning import fold_of
-from clustersum.selection.profile import Profile
+from clustersum.salience.profile import Profile
 from clustersum.settings import DEFAULT_MODEL
 from clustersum.steps.resources import Resources
 from clustersum.summarizer import Summarizer, load_resources

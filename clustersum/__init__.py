@@ -4,14 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from clustersum.spark.frame import summarize
+    from clustersum.spark.pipeline.frame import summarize
     from clustersum.summarizer import Summarizer
     from clustersum.summary import Summary
 
 __version__ = "0.1.0"
 __all__ = ["Summarizer", "Summary", "summarize"]
 
-_HOMES = {"Summarizer": "summarizer", "Summary": "summary", "summarize": "spark.frame"}
+_HOMES = {"Summarizer": "summarizer", "Summary": "summary", "summarize": "spark.pipeline.frame"}
 
 
 def __getattr__(name: str) -> Any:

@@ -13,15 +13,15 @@ from clustersum.config import load_settings
 from clustersum.encoding.bundle import prepare_bundle
 from clustersum.encoding.source import save_objects
 from clustersum.errors import UsageError
+from clustersum.salience.features import unit_rows
+from clustersum.salience.model import load_profile
 from clustersum.selection.clustering import cluster, project
-from clustersum.selection.features import unit_rows
-from clustersum.selection.salience import load_profile
 from clustersum.settings import SUMMARY_GROUPS, Settings
+from clustersum.steps.candidates import Shortlisted
 from clustersum.steps.embed import embed, unpack
 from clustersum.steps.pick import pick
-from clustersum.steps.plan import Plan
 from clustersum.steps.resources import Model, Resources
-from clustersum.steps.split import split
+from clustersum.steps.shortlist import shortlist
 from clustersum.summary import Sentence, Summary
 
 _DOCUMENTS_AT_ONCE = 1000
@@ -67,17 +67,19 @@ class Summarizer:
         documents = zip(texts, titles, strict=True)
         summaries = []
         while chunk := list(islice(documents, _DOCUMENTS_AT_ONCE)):
-            plans = self._embedded([split([text], title, self._resources) for text, title in chunk])
-            for (text, _), plan in zip(chunk, plans, strict=True):
-                summaries.append(pick(plan, self.settings))
-                if plan.status == "ok":
+            shortlists = self._embedded(
+                [shortlist([text], title, self._resources) for text, title in chunk]
+            )
+            for (text, _), listed in zip(chunk, shortlists, strict=True):
+                summaries.append(pick(listed, self.settings))
+                if listed.status == "ok":
                     summaries[-1].document = text.decode() if isinstance(text, bytes) else text
         return summaries
 
     def group(self, texts: Iterable[Any]) -> Summary:
         """One summary of several texts. A sentence's `source` is its text's place in the list."""
-        plan = split(_cells(texts), None, self._resources)
-        return pick(self._embedded([plan])[0], self.settings)
+        listed = shortlist(_cells(texts), None, self._resources)
+        return pick(self._embedded([listed])[0], self.settings)
 
     def sentence_vectors(self, text: str) -> np.ndarray:
         """One row for each chosen sentence."""
@@ -90,26 +92,26 @@ class Summarizer:
 
     def elbow(self, text: str, k_max: int = 10) -> list[float]:
         """The inertia of 1 to `k_max` clusters of the sentences of preferred length."""
-        plan = self._with(pick="nearest", max_words=None)._whole_plan(text, None)
-        if plan.vectors is None:
+        listed = self._with(pick="nearest", max_words=None)._every_sentence(text, None)
+        if listed.vectors is None:
             return []
         points = project(
-            plan.vectors[[c.priority is not None for c in plan.candidates]], self.settings
+            listed.vectors[[c.priority is not None for c in listed.candidates]], self.settings
         )
         counts = range(1, min(k_max, len(points)) + 1)
         return [cluster(points, k, self.settings).inertia for k in counts]
 
     def explain(self, text: str, title: str | None = None) -> tuple[Summary, list[Sentence]]:
         """The summary, and every distinct sentence under the cluster of the pick most like it."""
-        plan = self._whole_plan(text, title)
-        summary = pick(plan, self.settings)
-        if summary.status != "ok" or plan.vectors is None:
+        listed = self._every_sentence(text, title)
+        summary = pick(listed, self.settings)
+        if summary.status != "ok" or listed.vectors is None:
             return summary, []
         chosen = {sentence.index: sentence for sentence in summary.sentences}
-        vectors = unit_rows(plan.vectors.astype(np.float32))
-        likeness = vectors @ vectors[[c.position in chosen for c in plan.candidates]].T
+        vectors = unit_rows(listed.vectors.astype(np.float32))
+        likeness = vectors @ vectors[[c.position in chosen for c in listed.candidates]].T
         sentences = []
-        for c, alike in zip(plan.candidates, likeness, strict=True):
+        for c, alike in zip(listed.candidates, likeness, strict=True):
             score = c.score if self.settings.pick == "salience" else round(float(alike.max()), 4)
             nearest = summary.sentences[alike.argmax()].cluster
             other = Sentence(c.position, c.start, c.end, c.text, nearest, score)
@@ -119,15 +121,15 @@ class Summarizer:
     def _with(self, **changes: Any) -> "Summarizer":
         return Summarizer.using(self._resources.changed(replace(self.settings, **changes)))
 
-    def _whole_plan(self, text: str, title: str | None) -> Plan:
-        return self._embedded([split([text], title, self._resources, list_all=True)])[0]
+    def _every_sentence(self, text: str, title: str | None) -> Shortlisted:
+        return self._embedded([shortlist([text], title, self._resources, list_all=True)])[0]
 
-    def _embedded(self, plans: list[Plan]) -> list[Plan]:
-        waiting = [plan for plan in plans if plan.embed]
+    def _embedded(self, shortlists: list[Shortlisted]) -> list[Shortlisted]:
+        waiting = [listed for listed in shortlists if listed.embed]
         vectors = iter(embed([c.text for p in waiting for c in p.candidates], self._resources))
-        for plan in waiting:
-            plan.vectors = unpack(list(islice(vectors, len(plan.candidates))))
-        return plans
+        for listed in waiting:
+            listed.vectors = unpack(list(islice(vectors, len(listed.candidates))))
+        return shortlists
 
 
 def load_resources(settings: Settings) -> Resources:

@@ -3,8 +3,8 @@
 import shutil
 
 from clustersum import Summarizer
-from clustersum.spark.output import Output
-from clustersum.spark.record import Record
+from clustersum.spark.output.dataset import Output
+from clustersum.spark.output.record import Record
 from tests.corpora import ROOT, TEXTS
 
 STORED = ROOT / "tests/stored"

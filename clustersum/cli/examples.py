@@ -5,8 +5,8 @@ from dataclasses import replace
 from clustersum.config import require_given
 from clustersum.errors import UsageError
 from clustersum.evaluation.corpus import Example, read_examples
+from clustersum.evaluation.sampling import referenced_rows
 from clustersum.settings import Settings
-from clustersum.spark.sampling import referenced_rows
 from clustersum.spark.session import spark_session
 
 

@@ -13,9 +13,9 @@ def run(given: dict[str, Any]) -> None:
     settings = load_settings(given)
     require_given(settings, "input", "output")
     if settings.profile:  # a wrong one is refused before Spark starts
-        import_module("clustersum.selection.salience").load_profile(settings.profile)
+        import_module("clustersum.salience.model").load_profile(settings.profile)
     with ThreadPoolExecutor(1) as pool:
-        job = pool.submit(import_module, "clustersum.spark.job")  # while the JVM starts
+        job = pool.submit(import_module, "clustersum.spark.job.night")  # while the JVM starts
         with spark_session(settings) as spark:
             record = job.result().run_job(spark, settings)
     tally = (

@@ -1,10 +1,9 @@
 """A bundle is a model converted for one engine: a cached folder that needs nothing else."""
 
 import hashlib
-import json
 import os
 import tempfile
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from clustersum.encoding.source import cache_folder, locate, model_files
@@ -13,24 +12,6 @@ from clustersum.settings import Settings
 
 _LAYOUT = 1  # raise it when a conversion's result changes
 _SHAPING = ("encoder", "layers", "combine", "pooling", "special_tokens", "max_tokens", "precision")
-
-
-@dataclass(frozen=True)
-class Manifest:
-    revision: str
-    engine: str  # static, onnx or torch
-    precision: str
-    device: str
-    layers: list[int]  # counted from the embeddings
-    depth: int  # layers to run
-    max_tokens: int
-
-    @classmethod
-    def read(cls, bundle: Path) -> "Manifest":
-        return cls(**json.loads((bundle / "manifest.json").read_bytes()))
-
-    def write(self, bundle: Path) -> None:
-        (bundle / "manifest.json").write_text(json.dumps(asdict(self)))
 
 
 def prepare_bundle(settings: Settings) -> Path:

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from clustersum.encoding import onnx_graph, pretrained
-from clustersum.encoding.bundle import Manifest
+from clustersum.encoding.manifest import Manifest
 from clustersum.encoding.onnx_graph import build_graph
 from clustersum.encoding.source import content_digest
 from clustersum.encoding.table import TokenTable, write_table

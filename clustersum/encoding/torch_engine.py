@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from clustersum.encoding.bundle import Manifest
+from clustersum.encoding.manifest import Manifest
 from clustersum.encoding.pretrained import encoder_of, load_model
 from clustersum.errors import UsageError
 

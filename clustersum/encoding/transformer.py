@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from clustersum.encoding.bundle import Manifest
+from clustersum.encoding.manifest import Manifest
 from clustersum.encoding.table import TokenTable
 from clustersum.settings import Settings
 

@@ -12,9 +12,9 @@ from sklearn.preprocessing import StandardScaler
 
 from clustersum.encoding.static import StaticEncoder
 from clustersum.evaluation.corpus import Example
-from clustersum.selection.features import SENTENCE_FEATURES, WORD_FEATURES, Features
-from clustersum.selection.profile import Profile, boilerplate_key
-from clustersum.selection.salience import word_likelihood
+from clustersum.salience.features import SENTENCE_FEATURES, WORD_FEATURES, Features
+from clustersum.salience.model import word_likelihood
+from clustersum.salience.profile import Profile, boilerplate_key
 from clustersum.text.bag import stems
 from clustersum.text.words import HAS_HAN, normalize
 

@@ -8,7 +8,7 @@ from clustersum.evaluation.corpus import Example
 from clustersum.evaluation.evaluate import Estimate, Summaries, summarize_examples
 from clustersum.evaluation.fitting import fit_profile
 from clustersum.evaluation.rouge import rouge
-from clustersum.selection.profile import Profile
+from clustersum.salience.profile import Profile
 from clustersum.steps.resources import Resources
 
 FOLDS = 4

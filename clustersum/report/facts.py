@@ -8,12 +8,12 @@ from pyspark.sql import functions as F
 from clustersum.errors import UsageError
 from clustersum.settings import Settings
 from clustersum.spark.columns import quoted
-from clustersum.spark.documents import DOCUMENT, HASH
-from clustersum.spark.files import Path
+from clustersum.spark.hadoop_path import HadoopPath
 from clustersum.spark.input.reading import Input
-from clustersum.spark.output import read_dataset
-from clustersum.spark.record import Record
-from clustersum.spark.roster import Roster
+from clustersum.spark.job.tonight import Tonight
+from clustersum.spark.output.dataset import read_dataset
+from clustersum.spark.output.record import Record
+from clustersum.spark.pipeline.documents import DOCUMENT, HASH
 
 _REJECTED_PER_STATUS = 25
 _MOST_MARKS = 40
@@ -40,7 +40,7 @@ class Facts:
 
 
 def latest_record(spark: SparkSession, output: str) -> Record:
-    record = Record.latest(Path.of(spark, output))
+    record = Record.latest(HadoopPath.of(spark, output))
     if record is None:
         raise UsageError(f"{output} has no run record; give the output of clustersum summarize")
     return record
@@ -49,7 +49,7 @@ def latest_record(spark: SparkSession, output: str) -> Record:
 def gather(
     spark: SparkSession, output: str, record: Record, settings: Settings, size: int
 ) -> Facts:
-    rows = read_dataset(spark, Path.of(spark, output), record.columns)
+    rows = read_dataset(spark, HadoopPath.of(spark, output), record.columns)
     name = F.substring(F.col(quoted(rows.columns[0])).cast("string"), 1, 200)
     rows = rows.select(
         F.make_valid_utf8(name).alias("id"),
@@ -87,7 +87,7 @@ def _samples(spark: SparkSession, ok: DataFrame, settings: Settings, size: int) 
     frame = Input(spark, settings).read()
     texts = {}
     if frame is not None and chosen:
-        documents = Roster.of(frame, replace(settings, keep=())).documents
+        documents = Tonight.of(frame, replace(settings, keep=())).documents
         wanted = documents.where(F.col(HASH).isin([row[HASH] for row in chosen])).dropDuplicates(
             [HASH]
         )

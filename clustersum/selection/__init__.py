@@ -1,1 +1,1 @@
-"""Salience, clustering and the length budget: arrays in, indices out."""
+"""Clustering, picking, length and keywords. Arrays in, indices out."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustersum.selection.features import unit_rows
+from clustersum.salience.features import unit_rows
 from clustersum.settings import Settings
 
 _MOST_ITERATIONS = 100

@@ -7,8 +7,8 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from clustersum.selection.features import Features
-from clustersum.selection.profile import rarity
+from clustersum.salience.features import Features
+from clustersum.salience.profile import rarity
 from clustersum.text.words import HAS_HAN, terms
 
 _PER_SENTENCE = 12

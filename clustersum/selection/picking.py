@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from clustersum.salience.features import unit_rows
 from clustersum.selection.clustering import Clusters, cluster, squared_distances
-from clustersum.selection.features import unit_rows
 from clustersum.settings import Settings
 
 _SHARPNESS = 3.0  # a sentence weighs e^3 times one that is a standard deviation less salient

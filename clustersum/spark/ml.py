@@ -10,7 +10,7 @@ from pyspark.sql import DataFrame
 
 from clustersum.config import CHOOSERS, load_settings
 from clustersum.settings import FRAME_GROUPS, OPTIONS, names_in
-from clustersum.spark.frame import summarize
+from clustersum.spark.pipeline.frame import summarize
 
 
 class SummaryTransformer(

@@ -1,1 +1,1 @@
-"""The three steps: split, embed, pick. They know nothing of Spark."""
+"""The three steps: shortlist, embed, pick. They know nothing of Spark."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from clustersum.salience.features import unit_rows
 from clustersum.selection.clustering import cluster, natural_count, project
-from clustersum.selection.features import unit_rows
 from clustersum.selection.keywords import cluster_keywords
 from clustersum.selection.length import fill
 from clustersum.selection.picking import (
@@ -13,7 +13,7 @@ from clustersum.selection.picking import (
     salient_clusters,
 )
 from clustersum.settings import Settings
-from clustersum.steps.plan import Candidate, Plan, failure_detail
+from clustersum.steps.candidates import Candidate, Shortlisted, failure_detail
 from clustersum.summary import Sentence, Summary
 from clustersum.text.sentences import shorten
 from clustersum.text.words import join_sentences
@@ -22,26 +22,26 @@ from clustersum.text.words import join_sentences
 Ranked = tuple[list[int], list[int], list[float]]
 
 
-def pick(plan: Plan, settings: Settings) -> Summary:
+def pick(listed: Shortlisted, settings: Settings) -> Summary:
     """Never raises: a document that cannot be summarized gets a status."""
-    if plan.status != "ok":
-        return Summary(plan.status, plan.detail, sentence_count=plan.sentence_count)
-    if plan.embed and plan.vectors is None:
+    if listed.status != "ok":
+        return Summary(listed.status, listed.detail, sentence_count=listed.sentence_count)
+    if listed.embed and listed.vectors is None:
         return Summary("failed", "the model gave no vector for a sentence")
     try:
-        return _summarize(plan, settings)
+        return _summarize(listed, settings)
     except Exception as error:
         return Summary("failed", failure_detail("pick", error))
 
 
-def _summarize(plan: Plan, settings: Settings) -> Summary:
-    rows = [row for row, c in enumerate(plan.candidates) if c.priority is not None]
-    candidates = [plan.candidates[row] for row in rows]
-    vectors = None if plan.vectors is None else plan.vectors[rows]
-    order, labels, scores = _rank(candidates, vectors, plan.count, settings)
+def _summarize(listed: Shortlisted, settings: Settings) -> Summary:
+    rows = [row for row, c in enumerate(listed.candidates) if c.priority is not None]
+    candidates = [listed.candidates[row] for row in rows]
+    vectors = None if listed.vectors is None else listed.vectors[rows]
+    order, labels, scores = _rank(candidates, vectors, listed.count, settings)
 
     budget = settings.max_words or np.inf
-    most = len(set(labels)) if settings.sentences == "auto" else plan.most
+    most = len(set(labels)) if settings.sentences == "auto" else listed.most
     chosen = sorted(fill(order, [c.words for c in candidates], most, budget))
     if settings.max_words and (not chosen or (settings.keep_first and chosen[0] != 0)):
         chosen, best = order[:1], candidates[order[0]]
@@ -54,14 +54,14 @@ def _summarize(plan: Plan, settings: Settings) -> Summary:
         for row, c in zip(chosen, map(candidates.__getitem__, chosen), strict=True)
     ]
     text = join_sentences(sentence.text for sentence in sentences)
-    summary = Summary("ok", plan.detail, text, sentences, plan.sentence_count)
+    summary = Summary("ok", listed.detail, text, sentences, listed.sentence_count)
     if settings.keywords:
         summary.keywords = cluster_keywords([c.keywords or {} for c in candidates], labels, chosen)
-    if settings.vectors and vectors is not None and plan.vectors is not None:
+    if settings.vectors and vectors is not None and listed.vectors is not None:
         summary.sentence_vectors = vectors[chosen].astype(np.float32)
         summary.summary_vector = summary.sentence_vectors.mean(axis=0)
         if "document" in settings.vectors:
-            summary.document_vector = plan.vectors.mean(axis=0, dtype=np.float32)
+            summary.document_vector = listed.vectors.mean(axis=0, dtype=np.float32)
     return summary
 
 

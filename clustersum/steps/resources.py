@@ -6,8 +6,8 @@ from pathlib import Path
 from clustersum.encoding.static import StaticEncoder
 from clustersum.encoding.table import TokenTable
 from clustersum.encoding.transformer import TransformerEncoder
-from clustersum.selection.profile import Profile
-from clustersum.selection.salience import SalienceModel
+from clustersum.salience.model import SalienceModel
+from clustersum.salience.profile import Profile
 from clustersum.settings import Settings
 
 

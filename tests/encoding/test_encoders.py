@@ -8,7 +8,8 @@ import transformers
 
 from clustersum import Summarizer
 from clustersum.config import load_settings
-from clustersum.encoding.bundle import Manifest, prepare_bundle
+from clustersum.encoding.bundle import prepare_bundle
+from clustersum.encoding.manifest import Manifest
 from clustersum.encoding.source import locate
 from clustersum.errors import UsageError
 from clustersum.settings import DEFAULT_MODEL

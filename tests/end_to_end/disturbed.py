@@ -8,7 +8,9 @@ import time
 from pathlib import Path
 
 from clustersum.cli import main
-from clustersum.spark import files, job, publishing
+from clustersum.spark import hadoop_path
+from clustersum.spark.job import night as job
+from clustersum.spark.output import publishing
 
 point = sys.argv[1]
 
@@ -29,15 +31,15 @@ def hold_after(owner, name, when=lambda *arguments: True):
 
 
 if point == "shipped":
-    hold_after(job, "ship_for_one_run")
+    hold_after(job, "broadcast_for_one_run")
 elif point == "first part":
-    hold_after(files.Path, "write", lambda path, *_: path.name == "_finished")
+    hold_after(hadoop_path.HadoopPath, "write", lambda path, *_: path.name == "_finished")
 elif point == "staged":
     hold_after(job.Record, "write")
 elif point == "swapped":
     hold_after(publishing, "_exchange")
 elif point == "between renames":
     publishing._exchange = lambda *_: False
-    hold_after(files.Path, "write", lambda path, *_: path.name == "retired")
+    hold_after(hadoop_path.HadoopPath, "write", lambda path, *_: path.name == "retired")
 
 sys.exit(main(["summarize", *sys.argv[2:]]))

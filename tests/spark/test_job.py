@@ -49,7 +49,7 @@ def test_every_row_gets_one_row_whatever_its_id_or_text(job, spark, summarizer, 
 
 
 def test_a_small_file_is_spread_over_the_cores(job, spark, tmp_path, out, monkeypatch):
-    from clustersum.spark import parts
+    from clustersum.spark.job import checkpoints as parts
 
     tasks, real = [], parts.summarize_documents
     monkeypatch.setattr(parts, "summarize_documents", lambda *a: tasks.append(a[2]) or real(*a))

@@ -6,9 +6,9 @@ import time
 import pytest
 
 from clustersum.errors import OutputLockedError
-from clustersum.spark import publishing
-from clustersum.spark.files import Path
-from clustersum.spark.lock import STALE_SECONDS, locked
+from clustersum.spark.hadoop_path import HadoopPath
+from clustersum.spark.output import publishing
+from clustersum.spark.output.lock import STALE_SECONDS, locked
 
 
 class Killed(Exception):
@@ -43,10 +43,10 @@ def test_publishing_recovers_on_a_store_that_renames_file_by_file(
                 step()
         source.delete()
 
-    run, output = (Path.of(spark, str(tmp_path / name)) for name in ("run", "out"))
+    run, output = (HadoopPath.of(spark, str(tmp_path / name)) for name in ("run", "out"))
     with monkeypatch.context() as patch:
         patch.setattr(publishing, "_exchange", lambda *_: False)
-        patch.setattr(Path, "rename", rename)
+        patch.setattr(HadoopPath, "rename", rename)
         with pytest.raises(Killed) if steps < 8 else monkeypatch.context():
             publishing.publish(run, output)
     assert len({name[-3:] for name in files(tmp_path / "out")}) <= 1  # never old beside new
@@ -57,7 +57,7 @@ def test_publishing_recovers_on_a_store_that_renames_file_by_file(
 def test_another_hosts_lock_holds_until_it_is_stale(spark, tmp_path):
     other = tmp_path / "0-other"
     other.write_text(json.dumps({"host": "elsewhere", "processes": [1]}))
-    folder = Path.of(spark, str(tmp_path))
+    folder = HadoopPath.of(spark, str(tmp_path))
     with pytest.raises(OutputLockedError, match="0-other"), locked(folder, "1-mine", os.getpid()):
         pass
     os.utime(other, (0, time.time() - STALE_SECONDS - 1))

@@ -9,7 +9,7 @@ from pyspark.sql import DataFrame, DataFrameReader, SparkSession
 
 from clustersum.errors import UsageError
 from clustersum.settings import Settings
-from clustersum.spark.files import java_class
+from clustersum.spark.hadoop_path import java_class
 from clustersum.spark.input.listing import File
 from clustersum.spark.input.loading import load
 from clustersum.spark.input.malformed import check_utf8

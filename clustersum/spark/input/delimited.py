@@ -14,7 +14,7 @@ from pyspark.sql.types import StringType, StructField, StructType
 from clustersum.errors import UsageError
 from clustersum.settings import Settings
 from clustersum.spark.columns import quoted
-from clustersum.spark.files import java_class
+from clustersum.spark.hadoop_path import java_class
 from clustersum.spark.input.charsets import charset, checked_lines, is_wide
 from clustersum.spark.input.listing import File
 from clustersum.spark.input.loading import by_layout, load

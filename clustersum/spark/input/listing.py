@@ -9,7 +9,7 @@ from pyspark.sql import SparkSession
 
 from clustersum.errors import UsageError
 from clustersum.settings import Settings
-from clustersum.spark.files import Path, is_hidden, java_class
+from clustersum.spark.hadoop_path import HadoopPath, is_hidden, java_class
 
 _FORMATS = {
     "csv": "csv", "tsv": "csv", "jsonl": "jsonl", "ndjson": "jsonl", "json": "jsonl",
@@ -30,7 +30,7 @@ class File:
 
 @dataclass
 class Listing:
-    roots: list[Path]
+    roots: list[HadoopPath]
     files: list[File]
     format: str
 
@@ -51,9 +51,9 @@ class Listing:
         )
 
 
-def _expand(spark: SparkSession, uri: str) -> tuple[str, list[Path], dict[str, int]]:
+def _expand(spark: SparkSession, uri: str) -> tuple[str, list[HadoopPath], dict[str, int]]:
     """The folder that is the same whatever `uri` matches tonight, the matches, and their files."""
-    path = Path.of(spark, uri)
+    path = HadoopPath.of(spark, uri)
     if path.is_folder():
         return str(path), [path], dict(path.data_files())
     if path.exists() and not is_hidden(path.name):
@@ -61,7 +61,7 @@ def _expand(spark: SparkSession, uri: str) -> tuple[str, list[Path], dict[str, i
     folder = path.parent
     while folder and not folder.is_folder():
         folder = folder.parent
-    roots: list[Path] = []
+    roots: list[HadoopPath] = []
     if folder:
         wild = str(path)[len(str(folder)) :].lstrip("/")
         # Only braces that hold a slash need expanding.
@@ -72,7 +72,7 @@ def _expand(spark: SparkSession, uri: str) -> tuple[str, list[Path], dict[str, i
     return str(folder), roots, {file: size for root in roots for file, size in root.data_files()}
 
 
-def _matches(path: Path, levels: list[str]) -> Iterator[Path]:
+def _matches(path: HadoopPath, levels: list[str]) -> Iterator[HadoopPath]:
     """Hadoop's own glob enters hidden folders, takes ** for *, and fails on a colon."""
     if not levels:
         yield path

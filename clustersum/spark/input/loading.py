@@ -11,7 +11,7 @@ from pyspark.sql import Column, DataFrame, DataFrameReader, SparkSession
 from pyspark.sql import functions as F
 
 from clustersum.spark.failures import unreadable
-from clustersum.spark.files import java_class
+from clustersum.spark.hadoop_path import java_class
 from clustersum.spark.input.listing import File
 
 URI = "__uri"  # of a row's file

@@ -14,7 +14,7 @@ from clustersum.errors import UsageError
 from clustersum.settings import Settings
 from clustersum.spark.columns import is_named, quoted, without_twins
 from clustersum.spark.failures import root_cause
-from clustersum.spark.files import java_class
+from clustersum.spark.hadoop_path import java_class
 from clustersum.spark.input.listing import File
 from clustersum.spark.input.loading import by_layout, load
 

@@ -10,7 +10,7 @@ from pyspark.errors import AnalysisException
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from clustersum.spark.files import java_class
+from clustersum.spark.hadoop_path import java_class
 from clustersum.spark.input.listing import File
 from clustersum.spark.input.loading import URI, frame_of, unescaped
 

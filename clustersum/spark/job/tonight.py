@@ -10,16 +10,22 @@ from pyspark.sql.types import AtomicType, BinaryType, StringType, StructField, S
 from clustersum.errors import UsageError
 from clustersum.settings import Settings
 from clustersum.spark.columns import Found, empty_frame, find, named_columns, quoted, require
-from clustersum.spark.documents import DOCUMENT, HASH, as_documents, id_column, refuse_clashes
-from clustersum.spark.files import is_hidden
+from clustersum.spark.hadoop_path import is_hidden
 from clustersum.spark.input.reading import Input
-from clustersum.spark.stages import summary_fields
+from clustersum.spark.pipeline.documents import (
+    DOCUMENT,
+    HASH,
+    as_documents,
+    id_column,
+    refuse_clashes,
+)
+from clustersum.spark.pipeline.stages import summary_fields
 
 SIZE = "__size"
 
 
 @dataclass
-class Roster:
+class Tonight:
     documents: DataFrame  # carried columns, HASH and DOCUMENT
     rows: DataFrame  # carried columns, HASH and SIZE; cached, as it has no text
     carried: list[str]  # the id first
@@ -28,7 +34,7 @@ class Roster:
     size: int = 0
 
     @classmethod
-    def of(cls, frame: DataFrame, settings: Settings) -> "Roster":
+    def of(cls, frame: DataFrame, settings: Settings) -> "Tonight":
         """Checks names and types, and reads nothing yet."""
         if settings.group_by and settings.keep:
             raise UsageError("a group has no single value to keep; drop keep or group_by")
@@ -64,7 +70,7 @@ class Roster:
         return cls(documents, rows, carried, [f.name for f in partitions])
 
     @classmethod
-    def empty(cls, spark: SparkSession, settings: Settings, before: StructType) -> "Roster":
+    def empty(cls, spark: SparkSession, settings: Settings, before: StructType) -> "Tonight":
         """For a night without rows. `before` has the columns of the output so far."""
 
         def stored(name: str) -> str:

@@ -13,20 +13,20 @@ from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 from pyspark.sql.types import BinaryType, LongType, StructField, StructType
 
 from clustersum.settings import Settings
-from clustersum.spark import udfs, wire
-from clustersum.spark.documents import DOCUMENT, HASH
-from clustersum.spark.shipment import Shipment
+from clustersum.spark.pipeline import arrow_rows, udfs
+from clustersum.spark.pipeline.broadcast import BroadcastModel
+from clustersum.spark.pipeline.documents import DOCUMENT, HASH, carried_fields
 
 _ROUTES_PER_TASK = 16
 
 
 def summary_fields(settings: Settings) -> list[StructField]:
-    return from_arrow_schema(wire.summary_schema(settings)).fields
+    return from_arrow_schema(arrow_rows.summary_schema(settings)).fields
 
 
 def summarize_documents(
     documents: DataFrame,
-    shipment: Shipment,
+    model: BroadcastModel,
     tasks: int,
     distinct: bool = False,
     progress: Any = None,
@@ -35,45 +35,45 @@ def summarize_documents(
 
     With `distinct`, documents that share a hash give one row.
     """
-    settings = shipment.settings
-    kept = documents.schema.fields[:-1]
-    carried = [f"c{number}" for number in range(len(kept))]  # the caller's names may be anything
-    rows = documents.toDF(*carried, DOCUMENT)
+    settings = model.settings
+    kept = carried_fields(documents)
+    aliases = [f"c{number}" for number in range(len(kept))]  # the caller's names may be anything
+    rows = documents.toDF(*aliases, HASH, DOCUMENT)
+    carried = [*aliases, HASH]
 
     # A row's way through both shuffles depends on its content alone. A retried task may see its
     # rows in another order, and yet sends each to the same reducer: none is lost or doubled.
-    content = F.col(carried[-1])
+    content = F.col(HASH)
     rows = rows.repartition(tasks, content)
-    rows = rows.dropDuplicates([carried[-1]]) if distinct else rows
+    rows = rows.dropDuplicates([HASH]) if distinct else rows
     route = F.pmod(F.hash(content), F.lit(tasks * _ROUTES_PER_TASK)).cast("long")
     rows = rows.select(route.alias("route"), f"{DOCUMENT}.*", *carried)
 
-    sentences = _split(rows, shipment, progress)
+    sentences = _shortlist(rows, ["sources", *carried], model, progress)
     if settings.encoder != "static":  # static vectors are a by-product of splitting
-        sentences = _embed(sentences, shipment)
+        sentences = _embed(sentences, model)
     summaries = _pick(sentences.repartition(tasks, "route"), settings, carried)
 
     restored = [
-        F.col(c).alias(f.name, metadata=f.metadata) for c, f in zip(carried, kept, strict=True)
+        F.col(c).alias(f.name, metadata=f.metadata) for c, f in zip(aliases, kept, strict=True)
     ]
-    return summaries.select(
-        *restored[:-1], *wire.summary_schema(settings).names, content.alias(HASH)
-    )
+    return summaries.select(*restored, *arrow_rows.summary_schema(settings).names, HASH)
 
 
-def _split(rows: DataFrame, shipment: Shipment, progress: Any) -> DataFrame:
+def _shortlist(
+    rows: DataFrame, carried: list[str], model: BroadcastModel, progress: Any
+) -> DataFrame:
     keys = [StructField(name, LongType()) for name in ("route", "chunk", "owner")]
-    schema = StructType(
-        [*keys, *from_arrow_schema(wire.SENTENCE_ROWS), *_nullable(rows.schema.fields[3:])]
-    )
+    nullable = [StructField(name, rows.schema[name].dataType) for name in carried]
+    schema = StructType([*keys, *from_arrow_schema(arrow_rows.SENTENCE_ROWS), *nullable])
     return rows.mapInArrow(
-        lambda batches: udfs.split_batches(iter(batches), shipment, progress), schema
+        lambda batches: udfs.shortlist_batches(iter(batches), carried, model, progress), schema
     )
 
 
-def _embed(sentences: DataFrame, shipment: Shipment) -> DataFrame:
+def _embed(sentences: DataFrame, model: BroadcastModel) -> DataFrame:
     def embed(batches: Iterator[pd.Series]) -> Iterator[pd.Series]:
-        return udfs.embed_batches(batches, shipment)
+        return udfs.embed_batches(batches, model)
 
     with warnings.catch_warnings(action="ignore", category=FutureWarning):  # of pandas 3
         vector = F.pandas_udf(embed, BinaryType())(F.when(F.col("embed"), F.col("text")))  # type: ignore[call-overload]
@@ -93,7 +93,3 @@ def _pick(sentences: DataFrame, settings: Settings, carried: list[str]) -> DataF
 
     # Spark's cost for each group exceeds that of clustering a document, so a group holds several.
     return sentences.groupBy("route", "chunk").applyInArrow(pick, schema)
-
-
-def _nullable(fields: list[StructField]) -> list[StructField]:
-    return [StructField(field.name, field.dataType) for field in fields]

@@ -4,8 +4,8 @@ from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
 from clustersum.settings import MAX_DOCUMENT_CHARACTERS, Settings
-from clustersum.spark.documents import as_bytes
 from clustersum.spark.input.reading import Input
+from clustersum.spark.pipeline.documents import as_bytes
 
 
 def referenced_rows(

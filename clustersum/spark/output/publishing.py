@@ -4,16 +4,16 @@ import ctypes
 import os
 import sys
 
-from clustersum.spark.files import Path
+from clustersum.spark.hadoop_path import HadoopPath
 
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 
 
-def staged_in(run: Path) -> Path:
+def staged_in(run: HadoopPath) -> HadoopPath:
     return run / "staged"
 
 
-def publish(run: Path, output: Path) -> None:
+def publish(run: HadoopPath, output: HadoopPath) -> None:
     if not output.exists() and output.local:
         staged_in(run).rename(output)
     elif not _exchange(staged_in(run), output):
@@ -21,7 +21,7 @@ def publish(run: Path, output: Path) -> None:
     complete(run, output)
 
 
-def complete(run: Path, output: Path) -> None:
+def complete(run: HadoopPath, output: HadoopPath) -> None:
     """Finish a run's publishing if it had begun, and clear the run away. Safe to repeat."""
     if (run / "ready").exists():
         # The staged dataset holds every row that must stay, so going forward loses nothing.
@@ -33,7 +33,7 @@ def complete(run: Path, output: Path) -> None:
     run.delete()
 
 
-def _move(source: Path, target: Path) -> None:
+def _move(source: HadoopPath, target: HadoopPath) -> None:
     """Rename, or finish a rename that an object store left half done."""
     if not source.exists():
         return
@@ -46,7 +46,7 @@ def _move(source: Path, target: Path) -> None:
         source.rename(target)
 
 
-def _exchange(staged: Path, output: Path) -> bool:
+def _exchange(staged: HadoopPath, output: HadoopPath) -> bool:
     """Swap two folders in one step, where the system can: Linux, on most local disks."""
     if sys.platform != "linux" or not (staged.local and output.local):
         return False

@@ -1,4 +1,4 @@
-"""What passes from splitting to picking."""
+"""What passes from shortlisting to picking."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -22,7 +22,7 @@ class Candidate(NamedTuple):
 
 
 @dataclass
-class Plan:
+class Shortlisted:
     status: str = "ok"
     detail: str | None = None
     sentence_count: int | None = None

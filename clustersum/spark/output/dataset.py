@@ -9,17 +9,17 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.types import StructType
 
 from clustersum.errors import UsageError
-from clustersum.spark import publishing
 from clustersum.spark.columns import quoted
-from clustersum.spark.files import Path
-from clustersum.spark.lock import Lock, locked
-from clustersum.spark.record import Record
+from clustersum.spark.hadoop_path import HadoopPath
+from clustersum.spark.output import publishing
+from clustersum.spark.output.lock import Lock, locked
+from clustersum.spark.output.record import Record
 
 
 class Output:
     def __init__(self, spark: SparkSession, uri: str) -> None:
         self._spark = spark
-        self.path = Path.of(spark, uri).resolved()
+        self.path = HadoopPath.of(spark, uri).resolved()
         parent, local = self.path.parent, self.path.local
         if parent is None or (local and local.is_mount()):
             raise UsageError(f"output {uri} is a root or a mount point; name a folder inside it")
@@ -50,7 +50,7 @@ class Output:
                 for folder in (*self.work.children(), self.work):
                     folder.delete_if_empty()
 
-    def run_folder(self, run_id: str) -> Path:
+    def run_folder(self, run_id: str) -> HadoopPath:
         return self.work / "runs" / run_id
 
     def earlier_run(self, mode: str) -> Record | None:
@@ -71,7 +71,7 @@ class Output:
                 raise UsageError(f"clustersum did not write {uri}; move it out of the output")
         return record
 
-    def prepare(self, run: Path) -> None:
+    def prepare(self, run: HadoopPath) -> None:
         """Whoever may not read the output may not read a run's work either."""
         if self.path.is_folder():
             for folder in (run, self.work / "parts"):
@@ -79,7 +79,7 @@ class Output:
                     folder.make_folder()
                     folder.take_permissions_of(self.path)
 
-    def pass_on(self, staged: Path) -> None:
+    def pass_on(self, staged: HadoopPath) -> None:
         """The run records, the user's own hidden files and the permissions outlive the swap."""
         if self.path.is_folder():
             self.path.copy_hidden_to(staged)
@@ -89,7 +89,7 @@ class Output:
         return read_dataset(self._spark, self.path, record.columns)
 
 
-def read_dataset(spark: SparkSession, path: Path, schema: StructType) -> DataFrame:
+def read_dataset(spark: SparkSession, path: HadoopPath, schema: StructType) -> DataFrame:
     """With its schema stated, a partition value such as 007 stays the text that it was."""
     frame = spark.read.schema(schema).parquet(path.pattern)
     return frame.select(*map(quoted, schema.names))

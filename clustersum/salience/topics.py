@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustersum.selection.features import Features, unit_rows
+from clustersum.salience.features import Features, unit_rows
 from clustersum.text.words import HAS_HAN
 
 _MOST_BLOCKS = 150  # longer documents are read in blocks of several sentences

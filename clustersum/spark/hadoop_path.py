@@ -4,7 +4,7 @@ import re
 import shutil
 from collections.abc import Iterator
 from fnmatch import fnmatch
-from pathlib import Path as LocalPath
+from pathlib import Path
 from typing import Any
 
 from pyspark.sql import SparkSession
@@ -14,22 +14,22 @@ from clustersum.errors import ClustersumError, UsageError
 _PATH = "org.apache.hadoop.fs.Path"
 
 
-class Path:
+class HadoopPath:
     def __init__(self, spark: SparkSession, java: Any, filesystem: Any) -> None:
         self._spark, self.java, self._fs = spark, java, filesystem
 
     @classmethod
-    def of(cls, spark: SparkSession, uri: str) -> "Path":
+    def of(cls, spark: SparkSession, uri: str) -> "HadoopPath":
         session: Any = spark
         plain = uri.startswith("/") or re.match(r"[\w+.-]+:/", uri)
         java = java_class(spark, _PATH)(uri if plain else f"./{uri}")  # run-10:30 has no scheme
         filesystem = java.getFileSystem(session._jsc.hadoopConfiguration())
         return cls(spark, filesystem.makeQualified(java), filesystem)
 
-    def _at(self, java: Any) -> "Path":
-        return Path(self._spark, java, self._fs)
+    def _at(self, java: Any) -> "HadoopPath":
+        return HadoopPath(self._spark, java, self._fs)
 
-    def __truediv__(self, name: str) -> "Path":
+    def __truediv__(self, name: str) -> "HadoopPath":
         return self._at(java_class(self._spark, _PATH)(self.java, f"./{name}"))
 
     def __str__(self) -> str:
@@ -45,21 +45,21 @@ class Path:
         return self.java.getName()
 
     @property
-    def parent(self) -> "Path | None":
+    def parent(self) -> "HadoopPath | None":
         java = self.java.getParent()
         return None if java is None else self._at(java)
 
     @property
-    def local(self) -> LocalPath | None:
+    def local(self) -> Path | None:
         uri = self.java.toUri()
-        return LocalPath(uri.getPath()) if uri.getScheme() == "file" else None
+        return Path(uri.getPath()) if uri.getScheme() == "file" else None
 
-    def resolved(self) -> "Path":
+    def resolved(self) -> "HadoopPath":
         """Without symbolic links, so that two names of one folder compare equal."""
         local = self.local
-        return Path.of(self._spark, f"file:{local.resolve()}") if local else self
+        return HadoopPath.of(self._spark, f"file:{local.resolve()}") if local else self
 
-    def overlaps(self, other: "Path") -> bool:
+    def overlaps(self, other: "HadoopPath") -> bool:
         mine, theirs = (str(path.resolved()).rstrip("/") + "/" for path in (self, other))
         return mine.startswith(theirs) or theirs.startswith(mine)
 
@@ -72,7 +72,7 @@ class Path:
     def modified(self) -> float:
         return self._fs.getFileStatus(self.java).getModificationTime() / 1000
 
-    def children(self, glob: str = "*") -> list["Path"]:
+    def children(self, glob: str = "*") -> list["HadoopPath"]:
         wanted = java_class(self._spark, "org.apache.hadoop.fs.GlobFilter")(glob)
         statuses = self._fs.listStatus(self.java, wanted) if self.is_folder() else []
         return sorted((self._at(status.getPath()) for status in statuses), key=str)
@@ -115,7 +115,7 @@ class Path:
     def make_folder(self) -> bool:
         return self._fs.mkdirs(self.java)
 
-    def copy_hidden_to(self, target: "Path") -> None:
+    def copy_hidden_to(self, target: "HadoopPath") -> None:
         """This folder's hidden entries, but for those that `target` has."""
         if self.local and target.local:  # Hadoop would lose modes and links, and add checksums
             for entry in self.local.iterdir():
@@ -132,13 +132,13 @@ class Path:
             if is_hidden(child.name) and not (target / child.name).exists():
                 tools.copy(fs, child.java, fs, (target / child.name).java, False, fs.getConf())
 
-    def take_permissions_of(self, other: "Path") -> None:
+    def take_permissions_of(self, other: "HadoopPath") -> None:
         status = self._fs.getFileStatus(other.java)
         self._fs.setPermission(self.java, status.getPermission())
         if status.getGroup() != self._fs.getFileStatus(self.java).getGroup():
             self._fs.setOwner(self.java, None, status.getGroup())
 
-    def rename(self, target: "Path") -> None:
+    def rename(self, target: "HadoopPath") -> None:
         if local := self.local:
             # Hadoop would fall back to a copy, which is not atomic.
             local.rename(target.local or "")

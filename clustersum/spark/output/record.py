@@ -14,7 +14,7 @@ from pyspark.sql.types import StructType
 from clustersum import __version__
 from clustersum.errors import UsageError
 from clustersum.settings import OPTIONS, SUMMARY_GROUPS, Settings, names_in
-from clustersum.spark.files import Path
+from clustersum.spark.hadoop_path import HadoopPath
 
 FORMAT = "clustersum-run"
 VERSION = 1
@@ -39,7 +39,7 @@ class Record:
     seconds: dict[str, float] = field(default_factory=dict)
 
     @classmethod
-    def latest(cls, output: Path) -> "Record | None":
+    def latest(cls, output: HadoopPath) -> "Record | None":
         files = [file for file in (output / FOLDER).children() if file.name.endswith(".json")]
         if not files:
             return None
@@ -57,7 +57,7 @@ class Record:
     def columns(self) -> StructType:
         return StructType.fromJson(self.schema)
 
-    def write(self, dataset: Path) -> None:
+    def write(self, dataset: HadoopPath) -> None:
         stored = {"format": FORMAT, "version": VERSION, **asdict(self)}
         text = json.dumps(stored, indent=1, ensure_ascii=False)
         (dataset / FOLDER / f"run-{self.number:06}.json").write(text + "\n")

@@ -18,7 +18,7 @@ from py4j.protocol import Py4JError
 from pyspark.errors import PySparkException
 
 from clustersum.errors import OutputLockedError
-from clustersum.spark.files import Path
+from clustersum.spark.hadoop_path import HadoopPath
 
 _HEARTBEAT_SECONDS = 5
 STALE_SECONDS = 60
@@ -26,7 +26,7 @@ _YIELD_SECONDS = 2
 
 
 @contextmanager
-def locked(folder: Path, run_id: str, jvm_pid: int) -> Iterator["Lock"]:
+def locked(folder: HadoopPath, run_id: str, jvm_pid: int) -> Iterator["Lock"]:
     lock = Lock(folder / run_id, folder, {"host": _host(), "processes": [os.getpid(), jvm_pid]})
     stop = threading.Event()
     heartbeat = threading.Thread(target=lock.beat, args=(stop,), daemon=True)
@@ -42,7 +42,7 @@ def locked(folder: Path, run_id: str, jvm_pid: int) -> Iterator["Lock"]:
 
 
 class Lock:
-    def __init__(self, file: Path, folder: Path, owner: dict[str, Any]) -> None:
+    def __init__(self, file: HadoopPath, folder: HadoopPath, owner: dict[str, Any]) -> None:
         self.file, self._folder, self._owner = file, folder, json.dumps(owner)
 
     def acquire(self) -> None:
@@ -68,7 +68,7 @@ class Lock:
                 if self.file.exists():
                     self.file.write(self._owner)
 
-    def _live_others(self) -> list[Path]:
+    def _live_others(self) -> list[HadoopPath]:
         now = self.file.modified()  # the store's clock, not this machine's
         live = []
         for other in self._folder.children():

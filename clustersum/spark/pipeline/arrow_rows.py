@@ -1,4 +1,4 @@
-"""Plans and summaries as Arrow columns, and their Spark schemas."""
+"""Shortlists and summaries as Arrow columns, and their Spark schemas."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from clustersum.settings import Settings
+from clustersum.steps.candidates import Candidate, Shortlisted
 from clustersum.steps.embed import unpack
-from clustersum.steps.plan import Candidate, Plan
 from clustersum.summary import Summary
 
 # One row for each candidate. A document without any still has a row, with these as nulls.
@@ -19,11 +19,11 @@ _CANDIDATE = {
     "text": pa.string(), "words": pa.int32(), "score": pa.float64(), "priority": pa.float64(),
     "topic": pa.int32(), "keywords": pa.string(), "vector": pa.binary(),
 }  # fmt: skip
-_PLAN = {
+_DOCUMENT = {
     "status": pa.string(), "detail": pa.string(), "sentence_count": pa.int32(),
     "count": pa.int32(), "most": pa.int32(), "embed": pa.bool_(),
 }  # fmt: skip
-SENTENCE_ROWS = pa.schema({**_PLAN, **_CANDIDATE})
+SENTENCE_ROWS = pa.schema({**_DOCUMENT, **_CANDIDATE})
 
 
 def summary_schema(settings: Settings) -> pa.Schema:
@@ -52,39 +52,37 @@ def _list_of(kind: pa.DataType) -> pa.DataType:
     return pa.list_(pa.field("element", kind))
 
 
-def explode(plans: Sequence[Plan]) -> tuple[list[pa.Array], np.ndarray]:
-    """The columns of SENTENCE_ROWS, and the number of the plan that each row is from."""
-    rows: list[tuple[Any, ...]] = []
-    for plan in plans:
-        vectors = (
-            [None] * len(plan.candidates) if plan.vectors is None else map(bytes, plan.vectors)
-        )
-        for candidate, vector in zip(plan.candidates, vectors, strict=True):
-            keywords = None if candidate.keywords is None else json.dumps(candidate.keywords)
-            rows.append((*candidate[:-1], keywords, vector))
-        if not plan.candidates:
-            rows.append((None,) * len(_CANDIDATE))
-    owners = np.arange(len(plans)).repeat([len(plan.candidates) or 1 for plan in plans])
-    of_plans = [
-        pa.array([getattr(p, name) for p in plans], kind).take(owners)
-        for name, kind in _PLAN.items()
+def explode(shortlists: Sequence[Shortlisted]) -> tuple[list[pa.Array], np.ndarray]:
+    """The columns of SENTENCE_ROWS, and the number of the document that each row is from."""
+    candidates: list[tuple[Any, ...]] = []
+    vectors: list[bytes | None] = []
+    for listed in shortlists:
+        own: Sequence[tuple[Any, ...]] = listed.candidates or [(None,) * len(Candidate._fields)]
+        candidates += own
+        vectors += [None] * len(own) if listed.vectors is None else map(bytes, listed.vectors)
+    cells: dict[str, Any] = dict(zip(Candidate._fields, zip(*candidates, strict=True), strict=True))
+    cells["keywords"] = [None if k is None else json.dumps(k) for k in cells["keywords"]]
+    cells["vector"] = vectors
+    owners = np.arange(len(shortlists)).repeat([len(s.candidates) or 1 for s in shortlists])
+    of_documents = [
+        pa.array([getattr(listed, name) for listed in shortlists], kind).take(owners)
+        for name, kind in _DOCUMENT.items()
     ]
-    of_rows = map(pa.array, zip(*rows, strict=True), _CANDIDATE.values())
-    return [*of_plans, *of_rows], owners
+    return [*of_documents, *(pa.array(cells[n], kind) for n, kind in _CANDIDATE.items())], owners
 
 
-def gather(table: pa.Table, owners: list[int]) -> Iterator[tuple[int, Plan]]:
-    """Each plan and its first row, from rows sorted by owner and position."""
-    plans = list(zip(*(table[name].to_pylist() for name in _PLAN), strict=True))
-    rows = list(zip(*(table[name].to_pylist() for name in _CANDIDATE), strict=True))
+def gather(table: pa.Table, owners: list[int]) -> Iterator[tuple[int, Shortlisted]]:
+    """Each shortlist and its first row, from rows sorted by owner and position."""
+    cells = {name: table[name].to_pylist() for name in SENTENCE_ROWS.names}
+    cells["keywords"] = [words and json.loads(words) for words in cells["keywords"]]
+    candidates = list(map(Candidate, *(cells[name] for name in Candidate._fields)))
     for _, members in groupby(range(len(owners)), owners.__getitem__):
-        numbers = list(members)
-        plan = Plan(**dict(zip(_PLAN, plans[numbers[0]], strict=True)))
-        if plan.status == "ok":
-            own = rows[numbers[0] : numbers[-1] + 1]
-            plan.candidates = [Candidate._make((*r[:-2], r[-2] and json.loads(r[-2]))) for r in own]
-            plan.vectors = unpack([row[-1] for row in own])
-        yield numbers[0], plan
+        first, *others = members
+        listed = Shortlisted(**{name: cells[name][first] for name in _DOCUMENT})
+        if listed.status == "ok":
+            own = slice(first, first + 1 + len(others))
+            listed.candidates, listed.vectors = candidates[own], unpack(cells["vector"][own])
+        yield first, listed
 
 
 def summary_columns(

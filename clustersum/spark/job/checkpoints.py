@@ -10,11 +10,11 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import IntegerType, StringType, StructField, StructType
 
 from clustersum.settings import Settings
-from clustersum.spark.documents import DOCUMENT, HASH
-from clustersum.spark.files import Path
-from clustersum.spark.progress import showing_progress
-from clustersum.spark.shipment import Shipment
-from clustersum.spark.stages import summarize_documents, summary_fields
+from clustersum.spark.hadoop_path import HadoopPath
+from clustersum.spark.job.progress import showing_progress
+from clustersum.spark.pipeline.broadcast import BroadcastModel
+from clustersum.spark.pipeline.documents import DOCUMENT, HASH
+from clustersum.spark.pipeline.stages import summarize_documents, summary_fields
 
 _TASK_BYTES = 2_000_000
 _FEW_DOCUMENTS, _LITTLE_TEXT = 16, 100_000  # done before a second worker could load the model
@@ -24,9 +24,9 @@ _MOST_PARTS = 50
 _SLOTS = 1 << 20
 
 
-class Parts:
+class Checkpoints:
     def __init__(
-        self, spark: SparkSession, work: Path, settings: Settings, recipe: dict[str, Any]
+        self, spark: SparkSession, work: HadoopPath, settings: Settings, recipe: dict[str, Any]
     ) -> None:
         self._spark, self._settings = spark, settings
         self._all = work / "parts"
@@ -47,9 +47,9 @@ class Parts:
         documents: DataFrame,
         count: int,
         size: int,
-        shipment: Shipment,
+        model: BroadcastModel,
         light: bool,
-        run: Path,
+        run: HadoopPath,
     ) -> DataFrame | None:
         """`documents` are about `count` rows with `size` bytes of text."""
         context = self._spark.sparkContext
@@ -69,12 +69,14 @@ class Parts:
                 tasks = cores * max(1, math.ceil(work * share / _TASK_BYTES / cores))
                 tasks = 1 if tiny else tasks
                 part = self._folder / f"{run.name}-{number}"
-                summarize_documents(piece, shipment, tasks, True, done).write.parquet(str(part))
+                summarize_documents(piece, model, tasks, True, done).write.parquet(str(part))
                 (part / "_finished").write()
                 written.append(part)
         return self._read(written)
 
-    def _cut(self, documents: DataFrame, shares: list[float], folder: Path) -> list[DataFrame]:
+    def _cut(
+        self, documents: DataFrame, shares: list[float], folder: HadoopPath
+    ) -> list[DataFrame]:
         """One pass over the input, whatever the number of parts."""
         if len(shares) == 1:
             return [documents]
@@ -89,7 +91,7 @@ class Parts:
         ).parquet(folder.pattern)
         return [stored.where(F.col("part") == number).drop("part") for number in range(len(shares))]
 
-    def _read(self, parts: list[Path]) -> DataFrame | None:
+    def _read(self, parts: list[HadoopPath]) -> DataFrame | None:
         patterns = [part.pattern for part in parts]
         return self._spark.read.schema(self.schema).parquet(*patterns) if parts else None
 

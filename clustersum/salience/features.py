@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clustersum.selection.profile import Profile
+from clustersum.salience.profile import Profile
 from clustersum.text.bag import Bag
 from clustersum.text.document import Document
 from clustersum.text.flaws import FLAWS, find_flaws
@@ -102,12 +102,14 @@ class Features:
         )  # fmt: skip
         relative -= relative.sum(axis=1, keepdims=True) / size
         relative /= np.sqrt((relative * relative).sum(axis=1, keepdims=True) / size) + 1e-4
+        rare_words = relative[SENTENCE_FEATURES.index("likely_rare_words")]
+        like_later = relative[SENTENCE_FEATURES.index("like_later")]
 
         paragraph = np.array(self.document.opens_paragraph)
         quotation = np.array(['"' in text or "“" in text for text in self.document.normalized])
         own = np.array(
             [
-                np.convolve(relative[1], (0.5, 0, 0.5))[1:-1], position == 0, early,
+                np.convolve(rare_words, (0.5, 0, 0.5))[1:-1], position == 0, early,
                 1 / (1 + self._words_before / 100), position / self._source_size,
                 1 / (self._source_size - position), paragraph - paragraph.sum() / size, length,
                 personal, numbers, quotation,
@@ -115,8 +117,9 @@ class Features:
         )  # fmt: skip
         whole = np.array(
             [
-                np.log(size), np.log(self.lengths.sum() + 1), *(own[8:].sum(axis=1) / size),
-                centrality.sum() / size, relative[1, :3].sum() / 3, relative[4, 0],
+                np.log(size), np.log(self.lengths.sum() + 1), personal.sum() / size,
+                numbers.sum() / size, quotation.sum() / size,
+                centrality.sum() / size, rare_words[:3].sum() / 3, like_later[0],
                 np.count_nonzero(self.units > 1) * 5 > len(self.units), 1,
             ]
         )  # fmt: skip

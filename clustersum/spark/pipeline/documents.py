@@ -2,6 +2,7 @@
 
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
+from pyspark.sql.types import StructField
 
 from clustersum.errors import UsageError
 from clustersum.settings import MAX_DOCUMENT_CHARACTERS, Settings
@@ -64,7 +65,8 @@ def _grouped(
     rows = frame.select(
         *keys, alone.alias("__alone"), member.alias("__member"), text.alias("__text")
     )
-    key = [quoted(name) for name in rows.columns[:-2]]
+    names = list(map(quoted, frame.select(*keys).columns))
+    key = [*names, "__alone"]
     fits = F.coalesce(F.sum(_length(F.col("__text"))).over(Window.partitionBy(*key)), F.lit(0))
     rows = rows.withColumn("__fits", fits <= MAX_DOCUMENT_CHARACTERS)
     filled = F.col("__member").withField("text", F.when(F.col("__fits"), F.col("__text")))
@@ -78,7 +80,14 @@ def _grouped(
     document = _document(
         F.when(F.col("__fits"), members["text"]), members[0]["title"], members["source"]
     )
-    return groups.select(*key[:-1], _hash(F.concat_ws("", digests)).alias(HASH), document)
+    return groups.select(*names, _hash(F.concat_ws("", digests)).alias(HASH), document)
+
+
+def carried_fields(documents: DataFrame) -> list[StructField]:
+    """The caller's columns. If one has our hash's name, that name is there twice."""
+    fields = [field for field in documents.schema if field.name != DOCUMENT]
+    del fields[max(n for n, field in enumerate(fields) if field.name == HASH)]
+    return fields
 
 
 def refuse_clashes(carried: list[str], added: list[str], fix: str) -> None:

@@ -9,9 +9,9 @@ from pyspark.sql.types import StringType, StructType
 from clustersum.errors import UsageError
 from clustersum.settings import Settings
 from clustersum.spark.columns import quoted
-from clustersum.spark.documents import HASH
-from clustersum.spark.record import Record
-from clustersum.spark.roster import Roster, require_unique_ids, same_values
+from clustersum.spark.job.tonight import Tonight, require_unique_ids, same_values
+from clustersum.spark.output.record import Record
+from clustersum.spark.pipeline.documents import HASH
 from clustersum.spark.widening import Clash, widened
 
 
@@ -23,7 +23,7 @@ def with_same_types(old: DataFrame, new: DataFrame) -> tuple[DataFrame, DataFram
 
 
 def rows_that_stay(
-    old: DataFrame, earlier: Record, record: Record, roster: Roster, settings: Settings
+    old: DataFrame, earlier: Record, record: Record, roster: Tonight, settings: Settings
 ) -> DataFrame | None:
     """Earlier rows that tonight's do not replace. Refuses to mix two recipes or two layouts."""
     key = roster.identity(settings) if settings.mode == "update" else roster.partitions

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from clustersum.errors import UsageError
-from clustersum.selection.features import SENTENCE_FEATURES, WORD_FEATURES, Features
-from clustersum.selection.profile import Profile, boilerplate_key
+from clustersum.salience.features import SENTENCE_FEATURES, WORD_FEATURES, Features
+from clustersum.salience.profile import Profile, boilerplate_key
 from clustersum.text.bag import stems
 from clustersum.text.flaws import FLAWS
 

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clustersum.selection.features import Features
+from clustersum.salience.features import Features
+from clustersum.salience.model import Salience
+from clustersum.salience.shortlist import Shortlist, list_best
+from clustersum.salience.topics import Topics, find_topics
 from clustersum.selection.keywords import weigh_words
 from clustersum.selection.length import eligible
-from clustersum.selection.salience import Salience
-from clustersum.selection.shortlist import Shortlist, shortlist
-from clustersum.selection.topics import Topics, find_topics
 from clustersum.settings import Settings
-from clustersum.steps.plan import Candidate, Plan, failure_detail
+from clustersum.steps.candidates import Candidate, Shortlisted, failure_detail
 from clustersum.steps.resources import Resources
 from clustersum.text.bag import Bag
 from clustersum.text.document import Document, Rejected, read_document
@@ -20,17 +20,19 @@ from clustersum.text.flaws import FLAWS
 _SHORTLIST_FOR_AUTO = 40
 
 
-def split(
+def shortlist(
     texts: Sequence[object], title: object, resources: Resources, list_all: bool = False
-) -> Plan:
+) -> Shortlisted:
     """Never raises: a document that cannot be summarized gets a status."""
     try:
         document = read_document(texts, title, resources.settings.unit == "clause")
-        return plan_document(document, resources, list_all)
+        return _shortlisted(document, resources, list_all)
     except Rejected as rejection:
-        return Plan(rejection.status, rejection.detail, 0 if rejection.status == "empty" else None)
+        return Shortlisted(
+            rejection.status, rejection.detail, 0 if rejection.status == "empty" else None
+        )
     except Exception as error:
-        return Plan("failed", failure_detail("split", error))
+        return Shortlisted("failed", failure_detail("shortlist", error))
 
 
 def describe(document: Document, resources: Resources) -> Features:
@@ -39,7 +41,7 @@ def describe(document: Document, resources: Resources) -> Features:
     return Features(document, bag, sketch, resources.salience.profile)
 
 
-def plan_document(document: Document, resources: Resources, list_all: bool = False) -> Plan:
+def _shortlisted(document: Document, resources: Resources, list_all: bool = False) -> Shortlisted:
     settings, size = resources.settings, len(document.texts)
     static = settings.encoder == "static"
     allowed, most = eligible(document, settings)
@@ -71,14 +73,16 @@ def plan_document(document: Document, resources: Resources, list_all: bool = Fal
             rows, scores[rows].tolist(), topics[rows].tolist(), strict=True
         )
     ]
-    plan = Plan("ok", document.skipped, document.sentence_count, listed.count, most, candidates)
+    result = Shortlisted(
+        "ok", document.skipped, document.sentence_count, listed.count, most, candidates
+    )
     is_choice = listed.count < len(listed.priorities) or settings.sentences == "auto"
     if is_choice or list_all or settings.vectors:
         if features and static:
-            plan.vectors = features.sketch[rows].astype(np.float16)
+            result.vectors = features.sketch[rows].astype(np.float16)
         else:
-            plan.embed = True
-    return plan
+            result.embed = True
+    return result
 
 
 def _by_salience(
@@ -106,7 +110,7 @@ def _by_salience(
     to_budget = (
         not (settings.sentences or settings.ratio) and features.lengths[allowed].sum() > budget
     )
-    return shortlist(features, salience, topics, allowed, most, budget, first, to_budget, least)
+    return list_best(features, salience, topics, allowed, most, budget, first, to_budget, least)
 
 
 def _all_allowed(

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from clustersum.errors import UsageError
-from clustersum.selection.profile import SHIPPED, Profile
-from clustersum.selection.salience import load_profile
+from clustersum.salience.model import load_profile
+from clustersum.salience.profile import SHIPPED, Profile
 from clustersum.text.bag import Bag
 from clustersum.text.document import read_document
 from clustersum.text.flaws import FLAWS, find_flaws

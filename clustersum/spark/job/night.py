@@ -9,22 +9,22 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.types import StructField, StructType
 
-from clustersum.encoding.bundle import Manifest
+from clustersum.encoding.manifest import Manifest
 from clustersum.errors import ClustersumError, TooManyRejectedError, UsageError
-from clustersum.selection.profile import Profile
-from clustersum.selection.salience import load_profile
+from clustersum.salience.model import load_profile
+from clustersum.salience.profile import Profile
 from clustersum.settings import Settings
-from clustersum.spark import publishing
 from clustersum.spark.columns import empty_frame, quoted
-from clustersum.spark.documents import HASH, has_text
-from clustersum.spark.earlier import rows_that_stay, with_same_types
 from clustersum.spark.input.reading import Input
-from clustersum.spark.output import Output, read_dataset
-from clustersum.spark.parts import Parts
-from clustersum.spark.record import Record, recipe, versions
-from clustersum.spark.roster import SIZE, Roster
+from clustersum.spark.job.checkpoints import Checkpoints
+from clustersum.spark.job.stored import rows_that_stay, with_same_types
+from clustersum.spark.job.tonight import SIZE, Tonight
+from clustersum.spark.output import publishing
+from clustersum.spark.output.dataset import Output, read_dataset
+from clustersum.spark.output.record import Record, recipe, versions
+from clustersum.spark.pipeline.broadcast import broadcast_for_one_run, bundle_for
+from clustersum.spark.pipeline.documents import HASH, has_text
 from clustersum.spark.session import expect_few_rows
-from clustersum.spark.shipment import bundle_for, ship_for_one_run
 
 _SMALL_INPUT_BYTES = 5_000_000
 _FEW_ROWS = 10_000
@@ -71,16 +71,18 @@ class _Run:
             frame = source.read()
             # pandas gives the columns of an empty table odd types.
             if frame is None or (not has_text(frame, settings) and frame.isEmpty()):
-                roster = Roster.empty(spark, settings, earlier.columns if earlier else StructType())
+                roster = Tonight.empty(
+                    spark, settings, earlier.columns if earlier else StructType()
+                )
             else:
-                roster = Roster.of(frame, settings)
+                roster = Tonight.of(frame, settings)
         with record.timing("model"):
             self.bundle = bundle_for(spark, settings)
             manifest = Manifest.read(self.bundle)
         record.model = {"name": settings.model, **asdict(manifest)}
         record.recipe = recipe(settings, manifest.revision, profile.digest())
         record.versions = versions(spark.version)
-        parts = Parts(spark, self.output.work, settings, record.recipe)
+        parts = Checkpoints(spark, self.output.work, settings, record.recipe)
 
         with record.timing("read"):
             roster.survey(source)
@@ -106,7 +108,7 @@ class _Run:
         record.write(self.staged)
 
     def _summarize(
-        self, roster: Roster, parts: Parts, old: DataFrame | None, profile: Profile
+        self, roster: Tonight, parts: Checkpoints, old: DataFrame | None, profile: Profile
     ) -> DataFrame | None:
         """One row for each distinct text: found in the output, in a killed run's parts, or new."""
         known = _union(parts.finished(), old and old.select(*parts.schema.names))
@@ -125,15 +127,15 @@ class _Run:
         }
         if not count:
             return known
-        shipment = ship_for_one_run(self.spark, self.settings, profile, self.bundle)
+        model = broadcast_for_one_run(self.spark, self.settings, profile, self.bundle)
         light = self.record.model["engine"] == "static" or self.record.model["device"] == "cuda"
         return _union(
-            known, parts.summarize(documents, count, size or 0, shipment, light, self.folder)
+            known, parts.summarize(documents, count, size or 0, model, light, self.folder)
         )
 
     def _write(
         self,
-        roster: Roster,
+        roster: Tonight,
         summaries: DataFrame | None,
         staying: DataFrame | None,
         schema: StructType,

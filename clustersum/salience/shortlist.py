@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustersum.selection.features import Features
-from clustersum.selection.salience import PENALTIES, Salience
-from clustersum.selection.topics import Topics, later_openings
+from clustersum.salience.features import Features
+from clustersum.salience.model import PENALTIES, Salience
+from clustersum.salience.topics import Topics, later_openings
 from clustersum.text.flaws import FLAWS
 
 _REPETITION = 1.2  # the cost of saying only what has been said
@@ -29,7 +29,7 @@ class Shortlist:
     count: int  # how many the summary takes
 
 
-def shortlist(
+def list_best(
     features: Features,
     salience: Salience,
     topics: Topics,

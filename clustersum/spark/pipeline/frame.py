@@ -8,12 +8,12 @@ from pyspark.sql import functions as F
 from clustersum.config import load_settings
 from clustersum.encoding.source import save_objects
 from clustersum.errors import UsageError
-from clustersum.selection.salience import load_profile
+from clustersum.salience.model import load_profile
 from clustersum.settings import FRAME_GROUPS
 from clustersum.spark.columns import require
-from clustersum.spark.documents import HASH, as_documents, refuse_clashes
-from clustersum.spark.shipment import bundle_for, is_connect, ship
-from clustersum.spark.stages import summarize_documents, summary_fields
+from clustersum.spark.pipeline.broadcast import broadcast_model, bundle_for, is_connect
+from clustersum.spark.pipeline.documents import HASH, as_documents, carried_fields, refuse_clashes
+from clustersum.spark.pipeline.stages import summarize_documents, summary_fields
 
 _TASKS_PER_CORE = 2
 
@@ -35,9 +35,15 @@ def summarize(frame: DataFrame, *, tasks: int | None = None, **given: Any) -> Da
         carried = require(frame.schema, settings.group_by, "group_by").column
     documents = as_documents(frame, settings, [carried])
     added = [HASH, *(field.name for field in summary_fields(settings))]
-    refuse_clashes(documents.columns[:-2], added, "rename it first, with withColumnRenamed")
+    refuse_clashes(
+        [field.name for field in carried_fields(documents)],
+        added,
+        "rename it first, with withColumnRenamed",
+    )
     if tasks is None and is_connect(spark):
         tasks = int(spark.conf.get("spark.sql.shuffle.partitions") or 200)
     tasks = tasks or _TASKS_PER_CORE * spark.sparkContext.defaultParallelism
-    shipment = ship(spark, settings, load_profile(settings.profile), bundle_for(spark, settings))
-    return summarize_documents(documents, shipment, tasks)
+    model = broadcast_model(
+        spark, settings, load_profile(settings.profile), bundle_for(spark, settings)
+    )
+    return summarize_documents(documents, model, tasks)

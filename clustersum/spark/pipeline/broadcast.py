@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from pyspark import SparkFiles, TaskContext
 from pyspark.sql import SparkSession
 
 from clustersum.encoding.bundle import prepare_bundle
-from clustersum.selection.profile import Profile
+from clustersum.salience.profile import Profile
 from clustersum.settings import Settings
 from clustersum.steps.resources import Model, Resources
 
@@ -25,12 +26,51 @@ _resources: dict[tuple[str, Settings, str], Resources] = {}
 
 
 @dataclass(frozen=True)
-class Shipment:
+class _InPlace:
+    """The driver's own copy."""
+
+    path: Path
+
+    def folder(self, bundle: str) -> Path:
+        return self.path
+
+
+@dataclass(frozen=True)
+class _Artifact:
+    """An archive that Spark Connect unpacks."""
+
+    def folder(self, bundle: str) -> Path:
+        return Path(SparkFiles.get(f"{bundle}.zip"))
+
+
+@dataclass(frozen=True)
+class _Chunks:
+    chunks: list[tuple[str, Any]]  # a file's name, and a broadcast of its next bytes
+
+    def folder(self, bundle: str) -> Path:
+        """The first worker of an executor writes the files, and the others map the same ones."""
+        folder = Path(SparkFiles.getRootDirectory(), bundle).absolute()
+        folder.mkdir(parents=True, exist_ok=True)
+        with (folder / "unpacked").open("ab") as marker:
+            fcntl.flock(marker, fcntl.LOCK_EX)
+            if not os.fstat(marker.fileno()).st_size:
+                started = set()
+                for name, chunk in self.chunks:
+                    (folder / name).parent.mkdir(exist_ok=True)
+                    with (folder / name).open("ab" if name in started else "wb") as file:
+                        file.write(chunk.value)
+                    started.add(name)
+                    vars(chunk).pop("_value")  # or the worker would hold the model twice
+                marker.write(b"yes")
+        return folder
+
+
+@dataclass(frozen=True)
+class BroadcastModel:
     settings: Settings
     profile: str  # as JSON
     bundle: str
-    # Each chunk's file name and broadcast; or the bundle's own folder; or None under Spark Connect.
-    files: list[tuple[str, Any]] | Path | None
+    files: _InPlace | _Artifact | _Chunks
 
     def open(self) -> Resources:
         """In a worker. Spark forgets broadcasts between tasks, so what is built is kept here."""
@@ -43,8 +83,6 @@ class Shipment:
         return _resources[key]
 
     def _model(self) -> Model:
-        from pyspark import TaskContext
-
         key = (self.bundle, self.settings.batch_tokens)
         if key not in _models:
             if len(_models) >= _MODELS_PER_WORKER:
@@ -55,31 +93,8 @@ class Shipment:
             os.environ["RAYON_NUM_THREADS"] = str(task.cpus())  # the tokenizer's threads
             os.environ["TOKENIZERS_PARALLELISM"] = str(task.cpus() > 1).lower()
             gpu = int(card.addresses[0]) if card and card.addresses[0].isdigit() else 0
-            _models[key] = Model(self._unpacked(), self.settings, task.cpus(), gpu)
+            _models[key] = Model(self.files.folder(self.bundle), self.settings, task.cpus(), gpu)
         return _models[key]
-
-    def _unpacked(self) -> Path:
-        """The first worker of an executor writes the files, and the others map the same ones."""
-        from pyspark import SparkFiles
-
-        if isinstance(self.files, Path):
-            return self.files
-        if self.files is None:
-            return Path(SparkFiles.get(f"{self.bundle}.zip"))
-        folder = Path(SparkFiles.getRootDirectory(), self.bundle).absolute()
-        folder.mkdir(parents=True, exist_ok=True)
-        with (folder / "unpacked").open("ab") as marker:
-            fcntl.flock(marker, fcntl.LOCK_EX)
-            if not os.fstat(marker.fileno()).st_size:
-                started = set()
-                for name, chunk in self.files:
-                    (folder / name).parent.mkdir(exist_ok=True)
-                    with (folder / name).open("ab" if name in started else "wb") as file:
-                        file.write(chunk.value)
-                    started.add(name)
-                    vars(chunk).pop("_value")  # or the worker would hold the model twice
-                marker.write(b"yes")
-        return folder
 
 
 def bundle_for(spark: SparkSession, settings: Settings) -> Path:
@@ -92,26 +107,30 @@ def bundle_for(spark: SparkSession, settings: Settings) -> Path:
     return prepare_bundle(settings)
 
 
-def ship(spark: SparkSession, settings: Settings, profile: Profile, bundle: Path) -> Shipment:
+def broadcast_model(
+    spark: SparkSession, settings: Settings, profile: Profile, bundle: Path
+) -> BroadcastModel:
     """Sends a bundle once in a session's life."""
     sent = _sent.setdefault(spark if is_connect(spark) else spark.sparkContext, {})
     if bundle.name not in sent:
         if is_connect(spark):
             spark.addArtifacts(str(_zipped(bundle)), archive=True)
-            sent[bundle.name] = None
+            sent[bundle.name] = _Artifact()
         else:
             broadcast = spark.sparkContext.broadcast
-            sent[bundle.name] = [(name, broadcast(chunk)) for name, chunk in _chunks(bundle)]
-    return Shipment(settings, profile.to_json(), bundle.name, sent[bundle.name])
+            sent[bundle.name] = _Chunks(
+                [(name, broadcast(chunk)) for name, chunk in _chunks(bundle)]
+            )
+    return BroadcastModel(settings, profile.to_json(), bundle.name, sent[bundle.name])
 
 
-def ship_for_one_run(
+def broadcast_for_one_run(
     spark: SparkSession, settings: Settings, profile: Profile, bundle: Path
-) -> Shipment:
+) -> BroadcastModel:
     """A local master's workers are the driver's children, and need no second copy."""
     if str(spark.sparkContext.master).partition("[")[0] == "local":
-        return Shipment(settings, profile.to_json(), bundle.name, bundle.absolute())
-    return ship(spark, settings, profile, bundle)
+        return BroadcastModel(settings, profile.to_json(), bundle.name, _InPlace(bundle.absolute()))
+    return broadcast_model(spark, settings, profile, bundle)
 
 
 def is_connect(spark: SparkSession) -> bool:

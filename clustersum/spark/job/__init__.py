@@ -1,0 +1,1 @@
+"""One night: what is new, checkpoints and progress."""

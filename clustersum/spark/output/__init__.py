@@ -1,0 +1,1 @@
+"""The stored dataset, its lock, its run records and publishing."""

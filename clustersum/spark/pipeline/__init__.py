@@ -1,0 +1,1 @@
+"""DataFrame in, DataFrame out: the stages, their UDFs and the broadcast model."""

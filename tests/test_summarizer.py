@@ -1,5 +1,6 @@
 import pickle
 import random
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -244,3 +245,11 @@ def test_what_is_not_a_list_of_texts_is_refused(summarizer):
 
 def test_utf16_is_not_taken_for_utf8(summarizer):
     assert summarizer()("The port reopened.".encode("utf-16-le")).status == "invalid_text"
+
+
+@pytest.mark.parametrize("fault", [ImportError, MemoryError, OSError])
+@pytest.mark.parametrize("step", ["shortlist.read_document", "pick.join_sentences"])
+def test_a_machines_fault_is_not_a_documents(summarizer, monkeypatch, step, fault):
+    monkeypatch.setattr(f"clustersum.steps.{step}", Mock(side_effect=fault))
+    with pytest.raises(fault):
+        summarizer()(TEXTS["tea"])

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,7 @@ def cache_folder() -> Path:
     return folder
 
 
-def locate(name: str, weights: bool = True) -> Path:
+def locate(name: str, weights: bool = True, download: bool = False) -> Path:
     """The folder of a model or, without `weights`, of a tokenizer. Asks the hub only once."""
     folder = Path(name).expanduser()
     if folder.is_dir():
@@ -38,7 +39,7 @@ def locate(name: str, weights: bool = True) -> Path:
     try:
         marker = "config.json" if weights else "tokenizer_config.json"
         cached = huggingface_hub.try_to_load_from_cache(name, marker)
-        if isinstance(cached, str) and _complete(Path(cached).parent, weights):
+        if not download and isinstance(cached, str) and _complete(Path(cached).parent, weights):
             return Path(cached).parent
         for pattern in _WEIGHTS:
             wanted = [*_SMALL_FILES, pattern] if weights else _SMALL_FILES
@@ -64,6 +65,22 @@ def model_files(folder: Path) -> list[Path]:
     return sorted(file for pattern in (*_SMALL_FILES, *_WEIGHTS) for file in folder.glob(pattern))
 
 
+def drop_damaged_downloads(*folders: Path) -> bool:
+    """Whether there were any. The hub's cache names each file by the hash of its content."""
+    damaged = False
+    for file in {file for folder in folders for file in model_files(folder)}:
+        blob = file.resolve()
+        if blob.parent.name == "blobs" and len(blob.name) in (40, 64):
+            git = hashlib.sha1(b"blob %d\0" % blob.stat().st_size)
+            with blob.open("rb") as stream:
+                found = hashlib.file_digest(stream, git.copy if len(blob.name) == 40 else "sha256")
+            if found.hexdigest() != blob.name:
+                blob.unlink()
+                file.unlink()
+                damaged = True
+    return damaged
+
+
 def content_digest(*folders: Path) -> str:
     """A revision that is the same for a hub model and for a copy of its folder."""
     digest = hashlib.sha256()
@@ -83,7 +100,8 @@ def save_objects(given: dict[str, Any]) -> dict[str, Any]:
                 draft = Path(scratch, key)
                 given[key].save_pretrained(draft)
                 folder = cache_folder() / f"{key}-{content_digest(draft)}"
-                if not folder.exists():
+                if not folder.name.endswith(content_digest(folder)):  # absent, or damaged
+                    shutil.rmtree(folder, ignore_errors=True)
                     draft.rename(folder)
             saved[key] = str(folder)
     if hasattr(given.get("model"), "save_pretrained") and not given.get("tokenizer"):

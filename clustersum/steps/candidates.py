@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustersum.errors import first_line
+from clustersum.errors import first_line, is_machine_fault
 
 
 class Candidate(NamedTuple):
@@ -34,4 +34,7 @@ class Shortlisted:
 
 
 def failure_detail(step: str, error: Exception) -> str:
+    """Raises a machine's fault again, so that Spark tries the task elsewhere."""
+    if is_machine_fault(error):
+        raise error
     return f"{type(error).__name__} in {step}: {first_line(error)}"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from clustersum.encoding.transformer import TransformerEncoder
+from clustersum.errors import is_machine_fault
 from clustersum.steps.resources import Resources
 from clustersum.text.words import normalize, without_punctuation
 
@@ -31,8 +32,10 @@ def unpack(packed: Sequence[bytes | None]) -> np.ndarray | None:
 def _encode(texts: list[str], encoder: TransformerEncoder) -> list[bytes | None]:
     try:
         vectors = encoder.encode(texts).astype(np.float16)
-    except Exception:
+    except Exception as error:
         if len(texts) == 1:
+            if is_machine_fault(error):
+                raise
             encoder.encode(["A test."])  # if this fails too, the machine is at fault: let it raise
             return [None]
         middle = len(texts) // 2

@@ -23,7 +23,7 @@ Ranked = tuple[list[int], list[int], list[float]]
 
 
 def pick(listed: Shortlisted, settings: Settings) -> Summary:
-    """Never raises: a document that cannot be summarized gets a status."""
+    """A document that cannot be summarized gets a status. Only a machine's fault is raised."""
     if listed.status != "ok":
         return Summary(listed.status, listed.detail, sentence_count=listed.sentence_count)
     if listed.embed and listed.vectors is None:

@@ -23,7 +23,7 @@ _SHORTLIST_FOR_AUTO = 40
 def shortlist(
     texts: Sequence[object], title: object, resources: Resources, list_all: bool = False
 ) -> Shortlisted:
-    """Never raises: a document that cannot be summarized gets a status."""
+    """A document that cannot be summarized gets a status. Only a machine's fault is raised."""
     try:
         document = read_document(texts, title, resources.settings.unit == "clause")
         return _shortlisted(document, resources, list_all)

@@ -1,3 +1,5 @@
+import hashlib
+import os
 import subprocess
 import sys
 
@@ -10,7 +12,7 @@ from clustersum import Summarizer
 from clustersum.config import load_settings
 from clustersum.encoding.bundle import prepare_bundle
 from clustersum.encoding.manifest import Manifest
-from clustersum.encoding.source import locate
+from clustersum.encoding.source import drop_damaged_downloads, locate
 from clustersum.errors import UsageError
 from clustersum.settings import DEFAULT_MODEL
 from clustersum.steps.resources import Model
@@ -148,3 +150,23 @@ def test_a_cached_model_needs_no_network_no_torch_and_no_telemetry(resources):
         "assert os.environ['ORT_DISABLE_TELEMETRY'] == '1'"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "ok\n"
+
+
+@pytest.mark.parametrize("name", ["rows.npy", "manifest.json", "sizes.json"])
+def test_a_truncated_file_in_the_cache_is_rebuilt(tiny_model, own_cache, name):
+    given = {"model": tiny_model("bert", intermediate_size=32), "preset": "fast"}
+    expected = Summarizer(**given)(TEXTS["tea"])
+    os.truncate(prepare_bundle(load_settings(given)) / name, 20)
+    assert Summarizer(**given)(TEXTS["tea"]) == expected
+
+
+def test_only_a_damaged_download_is_dropped(tmp_path):
+    (tmp_path / "blobs").mkdir()
+    for name, content in (("config.json", b"{}"), ("tokenizer.json", b"[]")):
+        blob = tmp_path / "blobs" / hashlib.sha1(b"blob 2\0" + content).hexdigest()
+        blob.write_bytes(content)
+        (tmp_path / name).symlink_to(blob)
+    assert not drop_damaged_downloads(tmp_path)
+    os.truncate(blob, 1)
+    assert drop_damaged_downloads(tmp_path)
+    assert [file.name for file in tmp_path.glob("*.json")] == ["config.json"]

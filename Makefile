@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 READY := .venv/ready
 
-.PHONY: setup java run test lint bench quality salience docs dist check-dist check-install check-spark40 clean
+.PHONY: setup java run test lint bench quality salience docs dist check-dist check-install check-spark40 check-faults clean
 
 setup: $(READY) java
 
@@ -65,6 +65,10 @@ check-install: setup build/sample.parquet
 
 check-spark40: setup
 	scripts/check_spark40.sh
+
+# make check-faults [FAULTS=1000] [SEED=0]
+check-faults: setup
+	$(BIN)/python -m tests.nights.play --faults $(or $(FAULTS),1000) --seed $(or $(SEED),0)
 
 clean:
 	rm -rf build dist

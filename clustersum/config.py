@@ -71,6 +71,8 @@ def _refuse_conflicts(settings: Settings) -> None:
             f"min_length is {settings.min_length}; it must be at most "
             f"max_length, which is {settings.max_length}"
         )
+    if settings.version_column and settings.group_by:
+        raise UsageError("a group has no single version; give version_column or group_by")
     if settings.profile and settings.pick != "salience":
         raise UsageError(f"a profile has no effect with pick {settings.pick}; use pick salience")
     if settings.pooling == "cls" and not settings.special_tokens:

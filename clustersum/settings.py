@@ -38,7 +38,9 @@ class Settings:
         "output", str, None, "Folder or URI of the Parquet dataset to write.")
     mode: str = _setting(
         "output", str, "error", "What to do with an existing output.",
-        words=("error", "overwrite", "update"))
+        words=("error", "overwrite", "update", "sync"))
+    version_column: str | None = _setting(
+        "output", str, None, "Of several rows with one id, the greatest value of this column wins.")
     keep: tuple[str, ...] = _setting(
         "output", str, (), "Input columns to carry into the output.", many=True)
     partition_by: tuple[str, ...] = _setting(
@@ -46,8 +48,11 @@ class Settings:
     max_rejected: float = _setting(
         "output", float, 0.5, "Publish nothing if a larger share of the rows gets no summary.",
         least=0, most=1)
+    max_removed: float = _setting(
+        "output", float, 0.5, "Refuse a sync that removes a larger share of the rows in its reach.",
+        least=0, most=1)
     part_megabytes: float = _setting(
-        "output", float, 4.0, "Text per core in the first resumable part. Later parts are larger.",
+        "output", float, 4.0, "Text per core in the first checkpoint. Later ones are larger.",
         above=0)
 
     id_column: str | None = _setting(
@@ -132,8 +137,8 @@ class Settings:
         "Add summary_vector, document_vector or both. The document's embeds every sentence.",
         many=True, words=("summary", "document"))
 
-    reference_column: str = _setting(
-        "evaluation", str, "reference", "Column with the reference summary.")
+    reference_column: str | None = _setting(
+        "evaluation", str, None, "Column with the reference summary. Unset: reference.")
     limit: int = _setting(
         "evaluation", int, 5000, "Most documents to use of an input, drawn by their hash.",
         least=1, most=1_000_000)

@@ -1,5 +1,6 @@
 import os
 from dataclasses import dataclass
+from itertools import count
 
 import pytest
 
@@ -9,7 +10,7 @@ from clustersum.config import load_settings
 from clustersum.encoding.bundle import prepare_bundle
 from clustersum.spark.session import spark_session
 from clustersum.summarizer import load_resources
-from tests.corpora import TEXTS
+from tests.corpora import TEXTS, write_parquet
 
 os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
 
@@ -67,6 +68,29 @@ def job(spark, command):
         return result
 
     return run
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out [1]"
+
+
+@pytest.fixture
+def night(job, tmp_path, out):
+    """Runs the job on these columns, into `out`."""
+    numbers = count()
+
+    def run(*options, succeeds=True, **columns):
+        source = write_parquet(tmp_path / f"night-{next(numbers)}.parquet", **columns)
+        return job(source, out, *options, succeeds=succeeds)
+
+    return run
+
+
+@pytest.fixture
+def production(monkeypatch):
+    """Spark's settings for a large input: generated code, adaptive plans, many partitions."""
+    monkeypatch.setattr("clustersum.spark.job.night._SMALL_INPUT_BYTES", 0)
 
 
 @pytest.fixture(scope="session")

@@ -65,7 +65,20 @@ def write_articles(path, count, length=12):
 
 
 def read_rows(path, key="id"):
-    return sorted(pq.read_table(path).to_pylist(), key=lambda row: (str(row[key]), str(row)))
+    """Without the run's number, so that equal outputs have equal rows."""
+    rows = pq.read_table(path).to_pylist()
+    rows = [{name: value for name, value in row.items() if name != "summary_run"} for row in rows]
+    return sorted(rows, key=lambda row: (str(row[key]), str(row)))
+
+
+def cells(path, *columns):
+    """These columns of each row."""
+    rows = pq.read_table(path).to_pylist()
+    return sorted((tuple(row[name] for name in columns) for row in rows), key=str)
+
+
+def data_files(output):
+    return {file.stat().st_ino: file for file in output.rglob("part-*")}
 
 
 def last_record(output):

@@ -52,6 +52,14 @@ def build_parser() -> argparse.ArgumentParser:
     job = command("summarize", "--input PATH --output PATH", "Summarize a corpus with Spark.")
     _add_settings(job, names_in(JOB_GROUPS))
 
+    delete = command(
+        "delete", "OUTPUT --ids A,B", "Remove rows, and every stored copy of their text."
+    )
+    delete.add_argument("dataset", metavar="OUTPUT", help="Output of clustersum summarize.")
+    delete.add_argument("--ids", action="append", metavar="A,B", help="Ids of the rows.")
+    delete.add_argument("--ids-file", metavar="FILE", help="UTF-8 file with one id on each line.")
+    _add_settings(delete, names_in(("spark",)), choosers=False)
+
     text = command("text", "FILE|-", "Summarize one document, without Spark.")
     text.add_argument("file", help="Text file, or - for standard input.")
     text.add_argument("--title", help="The document's title.")

@@ -22,7 +22,7 @@ def run(given: dict[str, Any]) -> None:
         record = latest_record(spark, dataset)
         # The input is read as the run read it; an update's older rows lie outside its `where`.
         names = [*names_in(("input", "columns")), "partition_by"]
-        as_run = {name: record.settings[name] for name in names if name != "where"}
+        as_run = {name: getattr(record.settings, name) for name in names if name != "where"}
         facts = gather(spark, dataset, record, load_settings(as_run | given), size)
     target.write_text(render(facts), encoding="utf-8")
     print(f"Wrote {target}")

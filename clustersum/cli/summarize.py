@@ -18,16 +18,16 @@ def run(given: dict[str, Any]) -> None:
         job = pool.submit(import_module, "clustersum.spark.job.night")  # while the JVM starts
         with spark_session(settings) as spark:
             record = job.result().run_job(spark, settings)
-    tally = (
-        ", ".join(f"{count:,} {status}" for status, count in record.counts.items()) or "no input"
-    )
-    rows = record.rows
-    reuse = (
-        f"; {rows['reused']:,} reused, {rows['kept']:,} kept"
-        if rows["reused"] or rows["kept"]
-        else ""
-    )
+    tally = ", ".join(f"{n:,} {status}" for status, n in record.counts.items()) or "no input"
+    rows, changes = record.rows, record.changes
+    others = {
+        "reused": rows.reused, "kept": rows.kept,
+        "superseded": changes.superseded, "removed": changes.removed,
+    }  # fmt: skip
+    more = ", ".join(f"{count:,} {name}" for name, count in others.items() if count)
+    details = "; ".join(filter(None, (tally, more)))
     print(
-        f"wrote {rows['input'] + rows['kept']:,} rows to {settings.output} ({tally}{reuse})",
-        file=sys.stderr,
+        f"wrote {rows.input + rows.kept:,} rows to {settings.output} ({details})", file=sys.stderr
     )
+    if settings.mode == "sync" and "invalid_record" in record.counts and not changes.removed:
+        print("sync removes no row while a record's id cannot be read", file=sys.stderr)

@@ -7,10 +7,12 @@ from pyspark.sql import functions as F
 
 from clustersum.errors import UsageError
 from clustersum.settings import Settings
+from clustersum.spark.caching import Cache, caching
 from clustersum.spark.columns import quoted
 from clustersum.spark.hadoop_path import HadoopPath
-from clustersum.spark.input.reading import Input
-from clustersum.spark.job.tonight import Tonight
+from clustersum.spark.input.listing import Listing
+from clustersum.spark.input.reading import read_input
+from clustersum.spark.job.tonight import tonight_of
 from clustersum.spark.output.dataset import read_dataset
 from clustersum.spark.output.record import Record
 from clustersum.spark.pipeline.documents import DOCUMENT, HASH
@@ -49,7 +51,7 @@ def latest_record(spark: SparkSession, output: str) -> Record:
 def gather(
     spark: SparkSession, output: str, record: Record, settings: Settings, size: int
 ) -> Facts:
-    rows = read_dataset(spark, HadoopPath.of(spark, output), record.columns)
+    rows = read_dataset(HadoopPath.of(spark, output), record.schema)
     name = F.substring(F.col(quoted(rows.columns[0])).cast("string"), 1, 200)
     rows = rows.select(
         F.make_valid_utf8(name).alias("id"),
@@ -64,6 +66,8 @@ def gather(
     picks = ok.select("sentence_count", F.explode("sentences.index").alias("index"))
     place = F.row_number().over(Window.partitionBy("status").orderBy("id"))
     rejected = rows.where("status != 'ok'").select("id", "status", "detail", place.alias("place"))
+    with caching() as cache:
+        samples = _samples(spark, ok, settings, size, cache)
     return Facts(
         output,
         record,
@@ -71,7 +75,7 @@ def gather(
         _histogram(ok, F.log2("sentence_count")),
         _histogram(picks, (F.col("index") + 0.5) * BINS / F.col("sentence_count")),
         rejected.where(F.col("place") <= _REJECTED_PER_STATUS).orderBy("status", "id").collect(),
-        _samples(spark, ok, settings, size),
+        samples,
     )
 
 
@@ -79,15 +83,17 @@ def _histogram(rows: DataFrame, value: Column) -> dict[int, int]:
     return {row[0]: row[1] for row in rows.groupBy(F.floor(value)).count().collect()}
 
 
-def _samples(spark: SparkSession, ok: DataFrame, settings: Settings, size: int) -> list[Sample]:
+def _samples(
+    spark: SparkSession, ok: DataFrame, settings: Settings, size: int, cache: Cache
+) -> list[Sample]:
     shown = ok.select(
         "id", F.slice("sentences", 1, _MOST_MARKS), F.substring("summary", 1, 3000), HASH
     )
     chosen = shown.orderBy(HASH, "id").limit(size).collect()
-    frame = Input(spark, settings).read()
+    frame = read_input(spark, settings, Listing.of(spark, settings), cache)
     texts = {}
     if frame is not None and chosen:
-        documents = Tonight.of(frame, replace(settings, keep=())).documents
+        documents = tonight_of(frame, replace(settings, keep=())).documents
         wanted = documents.where(F.col(HASH).isin([row[HASH] for row in chosen])).dropDuplicates(
             [HASH]
         )

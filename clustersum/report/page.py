@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from collections.abc import Callable, Iterator
+from dataclasses import asdict
 from pathlib import Path
 
 from jinja2 import Environment
@@ -40,7 +41,8 @@ def render(facts: Facts) -> str:
         facts=facts,
         record=record,
         total=sum(record.dataset_counts.values()),
-        rate=record.rows["summarized"] / max(record.seconds["summarize"], 0.01),
+        rate=record.rows.summarized / max(record.seconds.summarize, 0.01),
+        seconds=asdict(record.seconds),
         plots=plots,
         passages=_passages,
         search=Markup(_SEARCH),

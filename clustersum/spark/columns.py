@@ -5,7 +5,15 @@ from dataclasses import dataclass
 
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
-from pyspark.sql.types import BinaryType, DataType, NullType, StringType, StructField, StructType
+from pyspark.sql.types import (
+    AtomicType,
+    BinaryType,
+    DataType,
+    NullType,
+    StringType,
+    StructField,
+    StructType,
+)
 
 from clustersum.errors import UsageError
 from clustersum.settings import Settings
@@ -30,7 +38,12 @@ class Found:
 
 
 def named_columns(settings: Settings) -> list[str]:
-    single = (settings.title_column, settings.group_by, settings.reference_column)
+    single = (
+        settings.title_column,
+        settings.group_by,
+        settings.version_column,
+        settings.reference_column,
+    )
     named = (settings.id_column or "id", settings.text_column, *filter(None, single))
     return [*named, *settings.keep, *settings.partition_by]
 
@@ -38,7 +51,12 @@ def named_columns(settings: Settings) -> list[str]:
 def is_named(field: str, settings: Settings) -> bool:
     """Whether a setting names this column, or a path through it."""
     names = named_columns(settings)
-    return any(field.lower() in (name.lower(), *name.lower().split(".")) for name in names)
+    field = field.strip().lower()
+    return any(field == name.lower() or f".{field}." in f".{name.lower()}." for name in names)
+
+
+def is_used(field: str, settings: Settings) -> bool:
+    return is_named(field, settings) or field.lower() in (settings.where or "").lower()
 
 
 def without_twins(schema: StructType, settings: Settings, place: str) -> StructType:
@@ -73,6 +91,12 @@ def find(schema: DataType, name: str) -> Found | None:
     return None
 
 
+def stored_name(schema: StructType, name: str) -> str:
+    """What an output with this schema calls an input column. A nested one has its last name."""
+    found = find(schema, name) or find(schema, name.rpartition(".")[2])
+    return found.name if found else name.rpartition(".")[2]
+
+
 def require(schema: StructType, name: str, setting: str, place: str = "the input") -> Found:
     found = find(schema, name)
     if found is None:
@@ -98,3 +122,16 @@ def _field(schema: StructType, name: str) -> StructField | None:
     return next(
         (field for field in schema.fields if field.name == name), alike[0] if alike else None
     )
+
+
+def comparable(frame: DataFrame, names: list[str]) -> Column:
+    """One value that is equal where these columns are. Spark cannot compare maps."""
+    micros = "yyyy-MM-dd HH:mm:ss.SSSSSS"
+    exact = {"timestampFormat": f"{micros}XXX", "timestampNTZFormat": micros}
+    values = (
+        F.col(quoted(field.name))
+        if isinstance(field.dataType, AtomicType) and field.dataType.typeName() != "variant"
+        else F.to_json(F.struct(F.col(quoted(field.name)).alias("v")), exact)
+        for field in frame.select(*map(quoted, names)).schema
+    )
+    return F.struct(*(value.alias(f"c{number}") for number, value in enumerate(values)))

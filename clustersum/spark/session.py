@@ -22,8 +22,7 @@ _INSTALL_JAVA = "install Java 17 or newer, such as with: sudo apt install defaul
 _REQUIRED = {
     "spark.sql.legacy.parquet.nanosAsLong": "true",  # pandas writes such timestamps
     "spark.sql.legacy.javaCharsets": "true",  # GB18030
-    "spark.sql.legacy.codingErrorAction": "true",  # a bad byte is U+FFFD, as in Spark's CSV reader
-    "spark.sql.csv.parser.columnPruning.enabled": "false",  # it hides malformed records
+    "spark.sql.legacy.codingErrorAction": "true",  # a bad byte is U+FFFD
     "spark.sql.files.ignoreCorruptFiles": "false",
     "spark.sql.files.ignoreMissingFiles": "false",
     "spark.sql.parquet.datetimeRebaseModeInWrite": "CORRECTED",
@@ -34,6 +33,7 @@ _DEFAULTS = {
     "spark.ui.showConsoleProgress": "false",
     "spark.python.sql.dataFrameDebugging.enabled": "false",  # slows the making of each column
     "spark.sql.parquet.columnarReaderBatchSize": "256",  # rows are whole documents
+    "spark.sql.inMemoryColumnarStorage.batchSize": "256",
     "spark.sql.execution.arrow.maxBytesPerBatch": str(16 << 20),
     "spark.sql.sources.parallelPartitionDiscovery.parallelism": "32",  # not a task for each file
     "spark.broadcast.compress": "false",  # weights do not compress

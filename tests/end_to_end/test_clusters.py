@@ -48,7 +48,7 @@ def test_spark_submit_offline_from_a_model_folder(start, summarizer, tmp_path):
 
     again = start("spark-submit", ROOT / "jobs/summarize.py", *options)
     assert again.finish() == 2
-    assert "--mode overwrite" in again.log
+    assert "--mode update" in again.log
     assert "\tat " not in again.log
 
 
@@ -77,19 +77,12 @@ def test_executors_need_no_model_cache_and_one_may_be_killed(
     shutil.rmtree(cache)
     run.go_on()
 
-    def executor_that_is_embedding():
-        try:
-            for member in run.family():
-                if "pyspark.daemon" in member.cmdline() and any(
-                    "onnxruntime" in m.path for m in member.memory_maps()
-                ):
-                    return next(parent for parent in member.parents() if parent.name() == "java")
-        except psutil.Error:
-            return None
-
-    executor = run.wait_for(executor_that_is_embedding)
+    run.wait_for((run.folder / "embedding").exists)
+    worker = psutil.Process(int((run.folder / "embedding").read_text()))
+    executor = next(parent for parent in worker.parents() if parent.name() == "java")
     assert executor.pid != run.popen.pid
     executor.kill()
+    (run.folder / "killed").touch()
     assert run.finish() == 0, run.log
     expected = dict(enumerate(s.summary for s in summarizer().batch(map(article, range(200)))))
     rows = read_rows(tmp_path / "out")

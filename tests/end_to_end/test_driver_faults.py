@@ -9,7 +9,7 @@ OPTIONS = ("--mode", "overwrite", "--preset", "fast", "--part-megabytes", 0.001)
 
 
 @pytest.fixture
-def night(job, tmp_path):
+def setting(job, tmp_path):
     """Tonight's input, an output, its earlier rows, and the rows of an undisturbed run."""
     source, out = write_articles(tmp_path / "in.parquet", 60), tmp_path / "out"
     job(source, tmp_path / "expected")
@@ -18,8 +18,8 @@ def night(job, tmp_path):
 
 
 @pytest.mark.parametrize("point", ["first part", "staged", "between renames", "swapped"])
-def test_a_killed_driver_loses_nothing(start, disturbed, job, night, point):
-    source, out, earlier, expected = night
+def test_a_killed_driver_loses_nothing(start, disturbed, job, setting, point):
+    source, out, earlier, expected = setting
     first = start(
         "python",
         disturbed,
@@ -45,7 +45,7 @@ def test_a_killed_driver_loses_nothing(start, disturbed, job, night, point):
 
     if point == "between renames":
         assert not out.exists()
-        assert read_rows(next(out.parent.glob(".out.clustersum/runs/*/previous"))) == earlier
+        assert read_rows(next(out.parent.glob(".out.clustersum/runs/*/dataset"))) == earlier
     else:
         assert read_rows(out) == (expected if point == "swapped" else earlier)
     job(source, out, *OPTIONS)
@@ -54,8 +54,8 @@ def test_a_killed_driver_loses_nothing(start, disturbed, job, night, point):
     assert not list(out.parent.glob(".*.clustersum"))
 
 
-def test_a_failing_write_publishes_nothing(start, disturbed, job, night):
-    source, out, earlier, expected = night
+def test_a_failing_write_publishes_nothing(start, disturbed, job, setting):
+    source, out, earlier, expected = setting
     run = start("python", disturbed, "first part", "--input", source, "--output", out, *OPTIONS)
     run.reach()
     [folder] = out.parent.glob(".out.clustersum/runs/*")

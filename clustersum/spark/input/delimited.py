@@ -1,98 +1,76 @@
-"""Reads CSV. Each file has its own header and line end."""
+"""Reads CSV, in one pass over the files. Each has its own header.
 
-import csv
-import io
+Spark cuts the lines, but its parser would let a cut cell swallow the records after it.
+"""
+
 import re
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import groupby, islice
+from operator import itemgetter
 
-from pyspark.sql import DataFrame, SparkSession
+import pyarrow as pa
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.types import StringType, StructField, StructType
+from pyspark.sql.pandas.types import from_arrow_schema
 
 from clustersum.errors import UsageError
 from clustersum.settings import Settings
-from clustersum.spark.columns import quoted
-from clustersum.spark.hadoop_path import java_class
-from clustersum.spark.input.charsets import charset, checked_lines, is_wide
-from clustersum.spark.input.listing import File
-from clustersum.spark.input.loading import by_layout, load
-from clustersum.spark.input.malformed import check_csv_quotes
+from clustersum.spark.files import FILE
+from clustersum.spark.input.csv_records import UNDECODED, decoded_lines, records
+from clustersum.spark.input.damage import DAMAGE, MALFORMED, surveyed, with_damage
+from clustersum.spark.input.listing import Source
+from clustersum.spark.input.partitions import File
 
-# Python's csv module ends lines in CR CR LF on Windows, unless told otherwise. That counts as LF.
-_HEADER = re.compile(r'[\ufeff\r\n]*((?:"[^"]*"|[^\r\n])*+)(?:\r\r(?=\n))?(\r\n|\r|\n|)')
-_HEADER_BYTES = 1 << 16
-
-
-def read_csv(
-    spark: SparkSession, settings: Settings, files: list[File]
-) -> Iterator[tuple[File, DataFrame]]:
-    if not (files := [file for file in files if file.size]):
-        return
-    lines = checked_lines(spark, settings, files)
-    if not is_wide(settings):
-        check_csv_quotes(lines)
-    streams = java_class(spark, "org.apache.spark.sql.execution.datasources.CodecStreams")
-    decode = charset(spark, settings).decode
-    wrap = java_class(spark, "java.nio.ByteBuffer").wrap
-
-    def inspect(conf: Any, path: Any) -> tuple[str, str, bool]:
-        stream = streams.createInputStream(conf, path)
-        try:
-            start = decode(wrap(stream.readNBytes(_HEADER_BYTES))).toString()
-        finally:
-            stream.close()
-        header = _HEADER.match(start)
-        assert header
-        return header[1], header[2], ".tsv" in path.getName()[-8:].lower()
-
-    for (header, line_end, tabs), group in by_layout(spark, files, inspect).items():
-        if header:
-            delimiter = (settings.delimiter or ("\t" if tabs else ",")).replace("\\t", "\t")
-            names = _names(header, delimiter)
-            yield group[0], _read(spark, settings, group, names, delimiter, line_end or "\n")
+_RECORDS = pa.schema({
+    FILE: pa.string(), "header": pa.string(), "cells": pa.list_(pa.string()), "start": pa.string(),
+    MALFORMED: pa.bool_(), "undecoded": pa.bool_(), "ascii": pa.bool_(),
+})  # fmt: skip
 
 
-def _names(header: str, delimiter: str) -> list[str]:
+def read_csv(source: Source) -> Iterator[tuple[File, DataFrame]]:
+    settings, lines = source.settings, source.load("text", lineSep="\n")
+    place = F.struct("_metadata.file_block_start", F.monotonically_increasing_id())
+    lines = lines.select(FILE, F.col("value").cast("binary"), place.alias("place"))
+    in_order = lines.repartition(FILE).sortWithinPartitions(FILE, "place").drop("place")
+    parse = partial(_parse, settings=settings)
+    parsed = source.cache(in_order.mapInArrow(parse, from_arrow_schema(_RECORDS)))
+    by_uri = {file.uri: file for file in source.files}
+    found = surveyed(parsed, settings, F.first("header").alias("header"))
+    for header, uri in {row.header: row[FILE] for row in found}.items():
+        cells = (F.get("cells", n).alias(name) for n, name in enumerate(_names(header)))
+        rows = with_damage(parsed.where(F.col("header") == header), settings)
+        yield by_uri[uri], rows.select(*cells, FILE, DAMAGE, MALFORMED)
+
+
+def _parse(batches: Iterable[pa.RecordBatch], settings: Settings) -> Iterator[pa.RecordBatch]:
+    lines = (line for batch in batches for line in zip(*batch.to_pydict().values(), strict=True))
+    rows = (row for uri, own in groupby(lines, itemgetter(0)) for row in _rows(uri, own, settings))
+    while batch := list(islice(rows, 256)):
+        yield pa.record_batch(list(zip(*batch, strict=True)), schema=_RECORDS)
+
+
+def _rows(uri: str, lines: Iterator[tuple[str, bytes]], settings: Settings) -> Iterator[tuple]:
+    tabs = ".tsv" in uri[-8:].lower()
+    delimiter = (settings.delimiter or ("\t" if tabs else ",")).replace("\\t", "\t")
+    header, decoded = None, decoded_lines(map(itemgetter(1), lines), settings.encoding)
+    for raw, cells in records(decoded, delimiter):
+        undecoded = UNDECODED in raw
+        if header is None:
+            if undecoded or "\0" in raw:
+                raise UsageError(f"{uri} does not start in {settings.encoding}; check --encoding")
+            if not cells or (len(cells) == 1 and re.search("[,;|\t]", raw)):
+                raise UsageError(f"the header {raw[:60]!r} of {uri} is one column; set delimiter")
+            header = "\0".join(cells)
+            continue
+        values = [cell.replace(UNDECODED, "\ufffd") or None for cell in cells or []]
+        start = raw[:40].rstrip().replace(UNDECODED, "\ufffd")
+        yield uri, header, values, start, cells is None, undecoded, raw.isascii()
+
+
+def _names(header: str) -> list[str]:
     """A column with no name, such as pandas' index, or with a repeated one, gets its number."""
-    line = io.StringIO(header.replace(delimiter, "\x1f"), newline="")  # csv takes one character
-    cells = [cell.strip() for cell in next(csv.reader(line, delimiter="\x1f"))]
-    if len(cells) == 1 and re.search("[,;|\t]", header):
-        raise UsageError(f"the header {header[:60]!r} is one column; set delimiter")
+    cells = [cell.strip() for cell in header.split("\0")]
     counts = Counter(map(str.lower, cells))
-    return [
-        cell.replace("\x1f", delimiter) + ("" if cell and counts[cell.lower()] == 1 else f"_{n}")
-        for n, cell in enumerate(cells)
-    ]
-
-
-def _read(
-    spark: SparkSession,
-    settings: Settings,
-    files: list[File],
-    names: list[str],
-    delimiter: str,
-    line_end: str,
-) -> DataFrame:
-    reader = spark.read.format("csv").schema(
-        StructType([StructField(n, StringType()) for n in names])
-    )
-    # In one column, nothing would show that a bare LF had joined two records.
-    if line_end == "\r\n" and len(names) == 1:
-        line_end, reader = "\n", reader.option("comment", "\r")  # as a blank line now looks
-    reader = reader.options(
-        mode="FAILFAST",
-        encoding=settings.encoding,
-        sep=delimiter,
-        lineSep=line_end,  # left to find it, Spark changes the line ends inside cells
-        header=True,
-        multiLine=True,
-        escape='"',
-        unescapedQuoteHandling="RAISE_ERROR",
-    )
-    frame = load(reader, files)
-    if line_end != "\n":
-        return frame
-    last = F.regexp_replace(quoted(names[-1]), r"\r{1,2}\z", "")  # of a record that ends in CRLF
-    return frame.withColumn(names[-1], F.nullif(last, F.lit("")))
+    return [c + ("" if c and counts[c.lower()] == 1 else f"_{n}") for n, c in enumerate(cells)]

@@ -9,6 +9,7 @@ from pyspark.sql import functions as F
 from clustersum.errors import UsageError
 from clustersum.settings import Settings
 from clustersum.spark.columns import find, named_columns, require
+from clustersum.spark.input.damage import DAMAGE
 from clustersum.spark.widening import Clash, widened
 
 
@@ -17,16 +18,15 @@ def merged(frames: dict[str, DataFrame], settings: Settings) -> DataFrame:
     _require_in_each(frames, settings)
     found = {
         name: {uri: f for uri, frame in frames.items() if (f := find(frame.schema, name))}
-        for name in named_columns(settings)
+        for name in (*named_columns(settings), DAMAGE)
     }
     # Files may spell or nest a column in other ways, so each is numbered until they are joined.
     columns = {f"c{number}": places for number, places in enumerate(found.values()) if places}
     flat = [
-        frame.select(
-            *((p[uri].column if uri in p else F.lit(None)).alias(c) for c, p in columns.items())
-        )
+        frame.select(*(p[uri].column if uri in p else F.lit(None) for p in columns.values()))
         for uri, frame in frames.items()
     ]
+    flat = [frame.toDF(*columns) for frame in flat]
     paths = {}
     for column, places in columns.items():
         first = next(iter(places.values()))
@@ -46,6 +46,7 @@ def _require_in_each(frames: dict[str, DataFrame], settings: Settings) -> None:
         (settings.text_column, "text_column"),
         (settings.id_column or ("id" if has_ids else None), "id_column"),
         (settings.group_by, "group_by"),
+        (settings.version_column, "version_column"),
         *((name, "partition_by") for name in settings.partition_by),
     ]
     for uri, frame in frames.items():

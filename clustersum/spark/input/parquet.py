@@ -1,100 +1,55 @@
 """Reads each Parquet file by its own schema, in the forms that pandas, Polars and DuckDB write."""
 
 import json
-import re
+from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple
 
-from pyspark.errors import AnalysisException
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.types import BinaryType, LongType, StructField, StructType
+from pyspark.sql.types import StructType
 
-from clustersum.errors import UsageError
-from clustersum.settings import Settings
-from clustersum.spark.columns import is_named, quoted, without_twins
-from clustersum.spark.failures import root_cause
-from clustersum.spark.hadoop_path import java_class
-from clustersum.spark.input.listing import File
-from clustersum.spark.input.loading import by_layout, load
+from clustersum.spark.files import FILE, load
+from clustersum.spark.hadoop_path import HadoopPath
+from clustersum.spark.input.footers import Layout, layout_of
+from clustersum.spark.input.listing import Source
+from clustersum.spark.input.partitions import File
 
-_UUID = "regexp_replace(lower(hex({})), '(.{{8}})(....)(....)(....)', '$1-$2-$3-$4-')"
-_LOCAL_TIME = "timestamp_ntz'1970-01-01' + make_dt_interval(0, 0, 0, 0.000001) * ({} div 1000)"
-# Parquet's types that Spark lacks: what to read them as, and how to restore the value.
-_RESTORED = {
-    "TIMESTAMP(NANOS,true)": (LongType(), "timestamp_micros({} div 1000)"),
-    "TIMESTAMP(NANOS,false)": (LongType(), _LOCAL_TIME),
-    "UUID": (BinaryType(), _UUID),
-    "UNKNOWN": (None, "null"),  # a column of nothing but None
-}
-_CONVERTER = "org.apache.spark.sql.execution.datasources.parquet.ParquetToSparkSchemaConverter"
-_SPARK_SCHEMA = "org.apache.spark.sql.parquet.row.metadata"
+_FEW_FILES = 50  # the driver has read their footers before a worker could start
+_SMALL_BYTES, _USUAL_FOOTER = 8 << 20, 32 << 10
 
 
-class _Layout(NamedTuple):
-    schema: str
-    spark_schema: str | None
+def read_parquet(source: Source) -> Iterator[tuple[File, DataFrame]]:
+    small = _small_files(source) if len(source.files) > _FEW_FILES else {}
+    groups = defaultdict(list)
+    for file in source.files:
+        layout = small.get(file.uri) or layout_of(_footer(source, file), file.uri, source.settings)
+        groups[layout, file.uri in small].append(file)
+    has_rows = any(layout.has_rows for layout, _ in groups)
+    for (layout, was_read), files in groups.items():
+        if layout.has_rows or not has_rows:  # pandas gives the columns of an empty table odd types
+            reader = source.spark.read.schema(StructType.fromJson(json.loads(layout.schema)))
+            frame = load(source.spark, reader.format("parquet"), [file.uri for file in files])
+            frame = frame.withColumns({name: F.expr(sql) for name, sql in layout.restored})
+            yield files[0], source.cache(frame) if was_read else frame
 
 
-def read_parquet(
-    spark: SparkSession, settings: Settings, files: list[File]
-) -> Iterator[tuple[File, DataFrame]]:
-    for file in files:
-        if not file.size:
-            raise UsageError(f"cannot read {file.uri} (it has 0 bytes); repair it or leave it out")
-    open_file = java_class(spark, "org.apache.parquet.hadoop.ParquetFileReader").open
-    input_file = java_class(spark, "org.apache.parquet.hadoop.util.HadoopInputFile").fromPath
-    messages = {}
-
-    def inspect(conf: Any, path: Any) -> _Layout:
-        reader = open_file(input_file(path, conf))
-        try:
-            footer = reader.getFileMetaData()
-            message, stored = footer.getSchema(), footer.getKeyValueMetaData()
-            layout = _Layout(message.toString(), stored.get(_SPARK_SCHEMA))
-            messages[layout] = message
-            return layout
-        finally:
-            reader.close()
-
-    for layout, group in by_layout(spark, files, inspect).items():
-        yield group[0], _read(spark, settings, group, messages[layout], layout)
+def _small_files(source: Source) -> dict[str, Layout]:
+    """Spark cannot fetch part of a file, so its tasks read these whole."""
+    settings, whole = source.settings, source.load("binaryFile")
+    ends = whole.where(F.col("length") <= _SMALL_BYTES)
+    ends = ends.select(FILE, F.substring("content", -_USUAL_FOOTER, _USUAL_FOOTER))
+    ends = ends.coalesce(source.spark.sparkContext.defaultParallelism)
+    enough = ends.rdd.filter(lambda row: _footer_size(row[1]) <= len(row[1]))
+    return enough.map(
+        lambda row: (row[0], layout_of(bytes(row[1]), row[0], settings))
+    ).collectAsMap()
 
 
-def _read(
-    spark: SparkSession, settings: Settings, files: list[File], message: Any, layout: _Layout
-) -> DataFrame:
-    session: Any = spark
-    converter = java_class(spark, _CONVERTER)(session._jsparkSession.sessionState().conf())
-    message_of = java_class(spark, "org.apache.parquet.schema.MessageType")
-    own_types = _types_of_spark_alone(layout)
-    fields, restored = [], {}
-    for field in message.getFields():
-        name, annotation = field.getName(), field.getLogicalTypeAnnotation()
-        if special := _RESTORED.get(annotation and annotation.toString()):
-            fields += [StructField(name, special[0])] if special[0] else []
-            restored[name] = F.expr(special[1].format(quoted(name)))
-            continue
-        try:
-            [converted] = json.loads(converter.convert(message_of("row", [field])).json())["fields"]
-            fields.append(StructField.fromJson(own_types.get(name, converted)))
-        except AnalysisException as error:
-            if is_named(name, settings):
-                kind = root_cause(error).rpartition(": ")[2]
-                raise UsageError(
-                    f"Spark cannot read column {name!r} of {files[0].uri} ({kind}); "
-                    "store it as another type, or do not name it"
-                ) from None
-    schema = without_twins(StructType(fields), settings, files[0].uri)
-    frame = load(spark.read.format("parquet").schema(schema), files)
-    return frame.withColumns(restored) if restored else frame
+def _footer(source: Source, file: File) -> bytes:
+    path = HadoopPath.of(source.spark, file.uri)
+    end = path.read(max(0, (size := path.size()) - _USUAL_FOOTER))
+    return end if _footer_size(end) <= len(end) else path.read(max(0, size - _footer_size(end)))
 
 
-def _types_of_spark_alone(layout: _Layout) -> dict[str, Any]:
-    """Intervals and ML vectors, which Parquet's own schema shows as numbers and structs."""
-    fields = json.loads(layout.spark_schema)["fields"] if layout.spark_schema else []
-    return {
-        field["name"]: field
-        for field in fields
-        if re.search(r'"interval |"type": "udt"', json.dumps(field["type"]))
-    }
+def _footer_size(end: bytes) -> int:
+    return 8 + int.from_bytes(end[-8:-4], "little") if end.endswith(b"PAR1") else 0

@@ -3,17 +3,20 @@
 import hashlib
 import json
 import math
+from dataclasses import dataclass
 from typing import Any
 
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import IntegerType, StringType, StructField, StructType
 
+from clustersum.encoding.manifest import Manifest
 from clustersum.settings import Settings
 from clustersum.spark.hadoop_path import HadoopPath
 from clustersum.spark.job.progress import showing_progress
+from clustersum.spark.output.folder import Run
 from clustersum.spark.pipeline.broadcast import BroadcastModel
-from clustersum.spark.pipeline.documents import DOCUMENT, HASH
+from clustersum.spark.pipeline.documents import HASH
 from clustersum.spark.pipeline.stages import summarize_documents, summary_fields
 
 _TASK_BYTES = 2_000_000
@@ -24,52 +27,51 @@ _MOST_PARTS = 50
 _SLOTS = 1 << 20
 
 
+@dataclass(frozen=True)
+class Work:
+    documents: DataFrame  # HASH and DOCUMENT, each text once
+    count: int
+    size: int  # in bytes of text
+
+
 class Checkpoints:
     def __init__(
-        self, spark: SparkSession, work: HadoopPath, settings: Settings, recipe: dict[str, Any]
+        self, run: Run, settings: Settings, recipe: dict[str, Any], model: Manifest
     ) -> None:
-        self._spark, self._settings = spark, settings
-        self._all = work / "parts"
-        self._folder = self._all / hashlib.sha256(json.dumps(recipe).encode()).hexdigest()[:16]
+        self._run, self._spark, self._settings = run, run.folder.spark, settings
+        self._light = model.engine == "static" or model.device == "cuda"
+        digest = hashlib.sha256(json.dumps(recipe).encode()).hexdigest()[:16]
+        self._folder = run.output.checkpoints / digest
         self.schema = StructType([*summary_fields(settings), StructField(HASH, StringType())])
 
     def finished(self) -> DataFrame | None:
         """What earlier, unpublished runs of this recipe finished."""
-        for folder in self._all.children():
+        for folder in self._run.output.checkpoints.children():
             if folder.name != self._folder.name:
                 folder.delete()
-        return self._read(
-            [part for part in self._folder.children() if (part / "_finished").exists()]
-        )
+        parts = [part for part in self._folder.children() if (part / "_finished").exists()]
+        return self._read(parts) if parts else None
 
-    def summarize(
-        self,
-        documents: DataFrame,
-        count: int,
-        size: int,
-        model: BroadcastModel,
-        light: bool,
-        run: HadoopPath,
-    ) -> DataFrame | None:
-        """`documents` are about `count` rows with `size` bytes of text."""
+    def summarize(self, work: Work, model: BroadcastModel) -> DataFrame:
         context = self._spark.sparkContext
         cores = max(
             1, context.defaultParallelism // int(context.getConf().get("spark.task.cpus") or 1)
         )
-        work = size / (_LIGHT_WORK if light else 1)
-        shares = _shares(work / (self._settings.part_megabytes * 1e6 * cores))
-        pieces = self._cut(documents.select(HASH, DOCUMENT), shares, run / "waiting")
+        size = work.size / (_LIGHT_WORK if self._light else 1)
+        shares = _shares(size / (self._settings.part_megabytes * 1e6 * cores))
+        pieces = self._cut(work.documents, shares, self._run.folder / "waiting")
         shortlisted = self._settings.pick == "salience"
-        tiny = shortlisted and count < _FEW_DOCUMENTS and work < _LITTLE_TEXT
+        tiny = shortlisted and work.count < _FEW_DOCUMENTS and size < _LITTLE_TEXT
         done = context.accumulator(0)
         written = []
-        with showing_progress(count, lambda: done.value):
+        with showing_progress(work.count, lambda: done.value):
             for number, (piece, share) in enumerate(zip(pieces, shares, strict=True)):
                 # Whole waves, so that no core idles while the last task runs.
-                tasks = cores * max(1, math.ceil(work * share / _TASK_BYTES / cores))
-                tasks = 1 if tiny else tasks
-                part = self._folder / f"{run.name}-{number}"
-                summarize_documents(piece, model, tasks, True, done).write.parquet(str(part))
+                tasks = cores * max(1, math.ceil(size * share / _TASK_BYTES / cores))
+                part = self._folder / f"{self._run.id}-{number}"
+                summarize_documents(piece, model, 1 if tiny else tasks, done).write.parquet(
+                    str(part)
+                )
                 (part / "_finished").write()
                 written.append(part)
         return self._read(written)
@@ -91,9 +93,8 @@ class Checkpoints:
         ).parquet(folder.pattern)
         return [stored.where(F.col("part") == number).drop("part") for number in range(len(shares))]
 
-    def _read(self, parts: list[HadoopPath]) -> DataFrame | None:
-        patterns = [part.pattern for part in parts]
-        return self._spark.read.schema(self.schema).parquet(*patterns) if parts else None
+    def _read(self, parts: list[HadoopPath]) -> DataFrame:
+        return self._spark.read.schema(self.schema).parquet(*(part.pattern for part in parts))
 
 
 def _shares(units: float) -> list[float]:

@@ -1,95 +1,95 @@
-"""An output folder: who may write it, what it holds, and the work folder beside it."""
+"""The rows that an output holds. Its files are the truth: a user may remove old partitions."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import Any
+from collections import Counter
+from dataclasses import dataclass, field
 
-from py4j.protocol import Py4JJavaError
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
 from pyspark.sql.types import StructType
 
 from clustersum.errors import UsageError
 from clustersum.spark.columns import quoted
+from clustersum.spark.files import FILE, files_below, with_file
 from clustersum.spark.hadoop_path import HadoopPath
-from clustersum.spark.output import publishing
-from clustersum.spark.output.lock import Lock, locked
 from clustersum.spark.output.record import Record
 
+RUN = "summary_run"  # the number of the run that wrote a row
+MEMBERS = "source_ids"  # of a group's documents
+PLACE = "__place"  # of a row in its FILE
 
-class Output:
-    def __init__(self, spark: SparkSession, uri: str) -> None:
-        self._spark = spark
-        self.path = HadoopPath.of(spark, uri).resolved()
-        parent, local = self.path.parent, self.path.local
-        if parent is None or (local and local.is_mount()):
-            raise UsageError(f"output {uri} is a root or a mount point; name a folder inside it")
-        # Beside the output, so that one rename publishes; hidden, so that no reader lists it.
-        self.work = parent / f".{self.path.name}.clustersum"
 
-    @contextmanager
-    def held(self, run_id: str) -> Iterator[Lock]:
-        """Locks the output and finishes whatever a killed run left."""
-        jvm: Any = self._spark._jvm
-        made = False
-        with suppress(Py4JJavaError):  # some stores raise, and others answer no
-            made = (self.work / "locks").make_folder()
-        if not made:
-            raise UsageError(f"cannot write in {self.path.parent}; name an output elsewhere")
-        try:
-            with locked(self.work / "locks", run_id, jvm.ProcessHandle.current().pid()) as lock:
-                for run in (self.work / "runs").children():
-                    publishing.complete(run, self.path)
-                try:
-                    yield lock
-                except BaseException:
-                    if not (self.run_folder(run_id) / "ready").exists():
-                        self.run_folder(run_id).delete()
-                    raise
-        finally:
-            with suppress(Py4JJavaError):  # another run has just arrived
-                for folder in (*self.work.children(), self.work):
-                    folder.delete_if_empty()
+@dataclass
+class StoredFile:
+    counts: Counter[str] = field(default_factory=Counter)  # by status
+    marked: Counter[str] = field(default_factory=Counter)  # rows, by the mark that they have
+    runs: set[int] = field(default_factory=set)  # of its marked rows
 
-    def run_folder(self, run_id: str) -> HadoopPath:
-        return self.work / "runs" / run_id
 
-    def earlier_run(self, mode: str) -> Record | None:
-        """The record of what the output holds, if this mode may replace or update it."""
-        names = [child.name for child in self.path.children()]
-        if not names and (self.path.is_folder() or not self.path.exists()):
+@dataclass(frozen=True)
+class Dataset:
+    path: HadoopPath
+    record: Record
+    files: list[str]
+    rows: DataFrame  # its columns, FILE and PLACE
+
+    @classmethod
+    def open(cls, path: HadoopPath) -> "Dataset | None":
+        """None if nothing is there. Refuses what clustersum did not write."""
+        if not path.names() and (path.is_folder() or not path.exists()):
             return None
-        if mode == "error":
-            raise UsageError(f"output {self.path} exists; use --mode overwrite or --mode update")
-        record = Record.latest(self.path)
+        record = Record.latest(path)
         if record is None:
-            raise UsageError(
-                f"clustersum did not write {self.path}; remove it or name another output"
-            )
-        for uri, _ in self.path.data_files():
-            *folders, name = uri[len(str(self.path)) + 1 :].split("/")
+            raise UsageError(f"clustersum did not write {path}; name another output")
+        files = files_below(path.spark, [str(path)])
+        for uri in files:
+            *folders, name = uri[len(str(path)) + 1 :].split("/")
             if not (name.startswith("part-") and all("=" in folder for folder in folders)):
                 raise UsageError(f"clustersum did not write {uri}; move it out of the output")
-        return record
+        rows = read_dataset(path, record.schema)
+        if RUN not in rows.columns:  # in version 1, all rows have the latest run's recipe
+            rows = rows.withColumn(RUN, run_column(record.number))
+        return cls(path, record, files, rows)
 
-    def prepare(self, run: HadoopPath) -> None:
-        """Whoever may not read the output may not read a run's work either."""
-        if self.path.is_folder():
-            for folder in (run, self.work / "parts"):
-                if not folder.exists():
-                    folder.make_folder()
-                    folder.take_permissions_of(self.path)
+    @property
+    def id(self) -> str:
+        return self.record.schema.names[0]
 
-    def pass_on(self, staged: HadoopPath) -> None:
-        """The run records, the user's own hidden files and the permissions outlive the swap."""
-        if self.path.is_folder():
-            self.path.copy_hidden_to(staged)
-            staged.take_permissions_of(self.path)
+    @property
+    def partitions(self) -> list[str]:
+        return self.record.schema_names(self.record.settings.partition_by)
 
-    def read(self, record: Record) -> DataFrame:
-        return read_dataset(self._spark, self.path, record.columns)
+    @property
+    def is_grouped(self) -> bool:
+        return "source:" in self.record.schema["sentences"].dataType.simpleString()
+
+    @property
+    def members(self) -> Column:
+        """Of a group from version 1, only the documents that gave a sentence are known."""
+        picked = F.col("sentences.source")
+        return F.coalesce(MEMBERS, picked) if MEMBERS in self.rows.columns else picked
+
+    def survey(self, rows: DataFrame, **marks: Column) -> dict[str, StoredFile]:
+        """Counts each file's rows. It reads only `status`, RUN and what `marks` need."""
+        counted = rows.groupBy(FILE, "status", RUN).agg(
+            F.count("*").alias("__rows"), *(F.count_if(c).alias(n) for n, c in marks.items())
+        )
+        files = {uri: StoredFile() for uri in self.files}
+        for row in counted.collect():
+            file = files[row[FILE]]
+            file.counts[row.status] += row["__rows"]
+            file.marked.update({name: row[name] for name in marks})
+            if any(row[name] for name in marks):
+                file.runs.add(row[RUN])
+        return files
 
 
-def read_dataset(spark: SparkSession, path: HadoopPath, schema: StructType) -> DataFrame:
+def run_column(number: int) -> Column:
+    """Nullable like every other column, so that all files have one schema."""
+    return F.when(F.col("status").isNotNull(), number)
+
+
+def read_dataset(path: HadoopPath, schema: StructType) -> DataFrame:
     """With its schema stated, a partition value such as 007 stays the text that it was."""
-    frame = spark.read.schema(schema).parquet(path.pattern)
-    return frame.select(*map(quoted, schema.names))
+    frame = with_file(path.spark.read.schema(schema).parquet(path.pattern))
+    place = frame.metadataColumn("_metadata")["row_index"].alias(PLACE)
+    return frame.select(*map(quoted, schema.names), FILE, place)

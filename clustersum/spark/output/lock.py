@@ -14,10 +14,9 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import psutil
-from py4j.protocol import Py4JError
-from pyspark.errors import PySparkException
 
 from clustersum.errors import OutputLockedError
+from clustersum.spark.failures import SPARK_ERRORS
 from clustersum.spark.hadoop_path import HadoopPath
 
 _HEARTBEAT_SECONDS = 5
@@ -57,14 +56,17 @@ class Lock:
                 )
             time.sleep(0.1)
 
+    def is_held(self) -> bool:
+        return self.file.exists()
+
     def confirm(self) -> None:
-        """A run that stalled past the expiry may have been replaced, and must not publish."""
-        if not self.file.exists():
-            raise OutputLockedError("another run took over this output; nothing was published")
+        """A run that stalled past the expiry may have been replaced, and must not go on."""
+        if not self.is_held():
+            raise OutputLockedError("another run took over this output while this one stalled")
 
     def beat(self, stop: threading.Event) -> None:
         while not stop.wait(_HEARTBEAT_SECONDS):
-            with suppress(Py4JError, PySparkException):  # a store's hiccup; the next beat may pass
+            with suppress(*SPARK_ERRORS):  # a store's hiccup; the next beat may pass
                 if self.file.exists():
                     self.file.write(self._owner)
 
@@ -76,8 +78,12 @@ class Lock:
                 continue
             try:
                 dead = now - other.modified() > STALE_SECONDS or _has_ended(other.read())
-            except (Py4JError, PySparkException, ValueError):  # being rewritten, or just removed
-                dead = not other.exists()
+            except ValueError:  # being rewritten
+                dead = False
+            except SPARK_ERRORS:
+                if other.exists():
+                    raise
+                dead = True
             if dead:
                 other.delete()
             else:
@@ -91,7 +97,7 @@ def _host() -> str:
     return f"{socket.gethostname()} {psutil.boot_time():.0f} {namespace}"
 
 
-def _has_ended(stored: str) -> bool:
+def _has_ended(stored: bytes) -> bool:
     owner = json.loads(stored)
     if owner["host"] != _host():
         return False

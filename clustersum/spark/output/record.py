@@ -2,9 +2,8 @@
 
 import json
 import platform
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, fields
 from importlib.metadata import version
 from typing import Any
@@ -12,84 +11,113 @@ from typing import Any
 from pyspark.sql.types import StructType
 
 from clustersum import __version__
+from clustersum.encoding.manifest import Manifest
 from clustersum.errors import UsageError
-from clustersum.settings import OPTIONS, SUMMARY_GROUPS, Settings, names_in
+from clustersum.settings import OPTIONS, Settings
+from clustersum.spark.columns import stored_name
 from clustersum.spark.hadoop_path import HadoopPath
 
 FORMAT = "clustersum-run"
-VERSION = 1
+VERSION = 2
 FOLDER = "_runs"
-_METHOD = 1  # raise it when a release picks other sentences under the same settings
-_NOT_IN_RECIPE = ("model", "tokenizer", "profile", "device", "batch_tokens")
 
 
-@dataclass
+@dataclass(frozen=True)
+class Rows:
+    input: int = 0  # tonight's rows that the output now has
+    summarized: int = 0
+    reused: int = 0
+    kept: int = 0  # the output's other rows
+
+
+@dataclass(frozen=True)
+class Changes:
+    written: int = 0  # new and changed rows
+    copied: int = 0  # unchanged rows of the files that were rewritten
+    superseded: int = 0  # tonight's rows that lost to a later version
+    removed: int = 0  # by sync or delete
+
+
+@dataclass(frozen=True)
+class Seconds:
+    open: float = 0
+    model: float = 0
+    read: float = 0
+    summarize: float = 0
+    write: float = 0
+
+
+@dataclass(frozen=True)
 class Record:
     run_id: str
+    number: int
     started: str
-    settings: dict[str, Any]
-    number: int = 1
-    model: dict[str, Any] = field(default_factory=dict)
-    recipe: dict[str, Any] = field(default_factory=dict)  # all that a summary depends on
-    versions: dict[str, str] = field(default_factory=dict)
-    schema: dict[str, Any] = field(default_factory=dict)
-    rows: dict[str, int] = field(default_factory=dict)
-    counts: dict[str, int] = field(default_factory=dict)  # by status, of this run's rows
-    dataset_counts: dict[str, int] = field(default_factory=dict)  # with earlier rows that stay
-    seconds: dict[str, float] = field(default_factory=dict)
+    settings: Settings
+    model: Manifest
+    recipe: dict[str, Any]  # all that a summary depends on; only ever compared
+    schema: StructType
+    command: str = "summarize"
+    input_dates: list[str] | None = None  # the first and last of the date folders read
+    rows: Rows = field(default_factory=Rows)
+    changes: Changes = field(default_factory=Changes)
+    counts: dict[str, int] = field(default_factory=dict)  # by status, of tonight's rows
+    dataset_counts: dict[str, int] = field(default_factory=dict)
+    seconds: Seconds = field(default_factory=Seconds)
+
+    @staticmethod
+    def file_name(number: int) -> str:
+        return f"{FOLDER}/run-{number:06}.json"
 
     @classmethod
     def latest(cls, output: HadoopPath) -> "Record | None":
-        files = [file for file in (output / FOLDER).children() if file.name.endswith(".json")]
-        if not files:
+        matches = (re.fullmatch(r"run-(\d+)\.json", name) for name in (output / FOLDER).names())
+        numbers = [int(match[1]) for match in matches if match]
+        return cls.read(output, max(numbers)) if numbers else None
+
+    @classmethod
+    def read(cls, output: HadoopPath, number: int) -> "Record | None":
+        file = output / cls.file_name(number)
+        if not file.exists():
             return None
         try:
-            stored = json.loads(files[-1].read())
+            stored = json.loads(file.read())
             if stored["format"] != FORMAT:
                 return None
-            if stored["version"] > VERSION:
-                raise UsageError(f"{files[-1]} is from a later release; upgrade clustersum")
-            return cls(**{f.name: stored[f.name] for f in fields(cls)})
-        except (json.JSONDecodeError, LookupError, TypeError):
-            raise UsageError(f"{files[-1]} is damaged; restore or remove that file") from None
+            later = stored["version"] > VERSION
+            record = None if later else cls._from_json(stored)
+        except (ValueError, LookupError, TypeError):
+            raise UsageError(f"{file} is damaged; put a sound copy in its place") from None
+        if later:
+            raise UsageError(f"{file} is from a later release; upgrade clustersum")
+        return record
 
-    @property
-    def columns(self) -> StructType:
-        return StructType.fromJson(self.schema)
+    @classmethod
+    def _from_json(cls, stored: dict[str, Any]) -> "Record":
+        """What version 1 lacks takes its default."""
+        values = {f.name: stored[f.name] for f in fields(cls) if f.name in stored}
+        given: Any = {name: value for name, value in stored["settings"].items() if name in OPTIONS}
+        given |= {name: tuple(value) for name, value in given.items() if OPTIONS[name].many}
+        values["settings"] = Settings(**given)
+        values["model"] = Manifest(**{f.name: stored["model"][f.name] for f in fields(Manifest)})
+        values["schema"] = StructType.fromJson(stored["schema"])
+        for name, kind in (("rows", Rows), ("changes", Changes), ("seconds", Seconds)):
+            values[name] = kind(**stored.get(name, {}))
+        return cls(**values)
+
+    def schema_names(self, names: Iterable[str]) -> list[str]:
+        """The output's columns that came from these of the input."""
+        found = (stored_name(self.schema, name) for name in names)
+        return list(dict.fromkeys(name for name in found if name in self.schema.names))
 
     def write(self, dataset: HadoopPath) -> None:
         stored = {"format": FORMAT, "version": VERSION, **asdict(self)}
+        stored["model"] = {"name": self.settings.model, **stored["model"]}
+        stored |= {"schema": self.schema.jsonValue(), "versions": _versions(dataset.spark.version)}
         text = json.dumps(stored, indent=1, ensure_ascii=False)
-        (dataset / FOLDER / f"run-{self.number:06}.json").write(text + "\n")
-
-    @contextmanager
-    def timing(self, stage: str) -> Iterator[None]:
-        start = time.monotonic()
-        yield
-        self.seconds[stage] = round(time.monotonic() - start, 2)
-
-    def changes_since(self, earlier: "Record") -> list[str]:
-        defaults = json.loads(
-            json.dumps({name: option.default for name, option in OPTIONS.items()})
-        )
-        before = defaults | earlier.recipe  # a setting newer than that run had its default there
-        return [
-            f"{name} ({before.get(name)} then, {value} now)"
-            for name, value in self.recipe.items()
-            if before.get(name) != value
-        ]
+        (dataset / self.file_name(self.number)).write(text + "\n")
 
 
-def recipe(settings: Settings, model_revision: str, profile_digest: str) -> dict[str, Any]:
-    """A model or profile counts by its content, so moving its file changes nothing."""
-    names = [*names_in(SUMMARY_GROUPS), "text_column", "title_column", "group_by"]
-    chosen = {name: getattr(settings, name) for name in names if name not in _NOT_IN_RECIPE}
-    profile = profile_digest if settings.pick == "salience" or settings.keywords else None
-    whole = chosen | {"model": model_revision, "profile": profile, "method": _METHOD}
-    return json.loads(json.dumps(whole))  # as it will read back
-
-
-def versions(spark_version: str) -> dict[str, str]:
+def _versions(spark_version: str) -> dict[str, str]:
     packages = ("numpy", "onnxruntime", "pyarrow", "scikit-learn", "torch", "transformers")
     own = {"clustersum": __version__, "python": platform.python_version(), "spark": spark_version}
     return own | {package: version(package) for package in packages}

@@ -150,7 +150,7 @@ def _chunks(bundle: Path) -> Iterator[tuple[str, bytes]]:
 
 def _zipped(bundle: Path) -> Path:
     archive = bundle.with_suffix(".zip")
-    if not archive.exists():
+    if not zipfile.is_zipfile(archive):
         draft = bundle.with_suffix(f".{os.getpid()}")
         with zipfile.ZipFile(draft, "w") as zipped:
             for name in _files(bundle):

@@ -28,13 +28,9 @@ def summarize_documents(
     documents: DataFrame,
     model: BroadcastModel,
     tasks: int,
-    distinct: bool = False,
     progress: Any = None,
 ) -> DataFrame:
-    """From the columns of `as_documents`: the carried ones, the summary's, then HASH.
-
-    With `distinct`, documents that share a hash give one row.
-    """
+    """From the columns of `as_documents`: the carried ones, the summary's, then HASH."""
     settings = model.settings
     kept = carried_fields(documents)
     aliases = [f"c{number}" for number in range(len(kept))]  # the caller's names may be anything
@@ -45,7 +41,6 @@ def summarize_documents(
     # rows in another order, and yet sends each to the same reducer: none is lost or doubled.
     content = F.col(HASH)
     rows = rows.repartition(tasks, content)
-    rows = rows.dropDuplicates([HASH]) if distinct else rows
     route = F.pmod(F.hash(content), F.lit(tasks * _ROUTES_PER_TASK)).cast("long")
     rows = rows.select(route.alias("route"), f"{DOCUMENT}.*", *carried)
 

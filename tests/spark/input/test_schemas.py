@@ -5,11 +5,10 @@ import duckdb
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from pyspark.ml.linalg import Vectors
 
-from clustersum.config import load_settings
-from clustersum.spark.input.reading import Input
 from tests.corpora import ROWS, read_rows, write_articles, write_parquet, write_rows
 
 
@@ -93,11 +92,11 @@ def test_types_that_spark_lacks_matter_only_when_named(job, read, tmp_path):
     assert result.refused("'span'", "INTERVAL", "in.parquet")
 
 
-def test_types_of_spark_alone_are_kept(spark, tmp_path):
+def test_types_of_spark_alone_are_kept(spark, read, tmp_path):
     rows = [("Hi.", Vectors.dense(1.0), datetime.timedelta(days=1))]
     written = spark.createDataFrame(rows, ["text", "vector", "span"])
     written.write.parquet(str(tmp_path / "in"))
-    assert Input(spark, load_settings({"input": tmp_path / "in"})).read().dtypes == written.dtypes
+    assert read(tmp_path / "in", "*", types=True, keep="vector,span") == written.dtypes
 
 
 @pytest.mark.parametrize(
@@ -138,3 +137,38 @@ def test_nested_values_widen_and_unnamed_siblings_do_not_matter(read, tmp_path):
         (Decimal("1.5"), [], "en"),
         (Decimal("12.25"), ["y"], "zh"),
     ]
+
+
+def test_an_unused_reference_column_may_differ(job, tmp_path, out):
+    write_rows(tmp_path / "in/a.parquet", 1, reference=[7])
+    write_rows(tmp_path / "in/b.parquet", 2, reference=["Seven."])
+    job(tmp_path / "in", out)
+    assert len(read_rows(out)) == 2
+
+
+def test_columns_have_the_types_that_spark_would_give_them(spark, read, tmp_path):
+    when = datetime.datetime(2026, 1, 2, 3, 4, 5)
+    columns = {
+        "u8": pa.array([200], pa.uint8()), "u64": pa.array([2**63], pa.uint64()),
+        "ms": pa.array([when], pa.timestamp("s")),
+        "utc": pa.array([when], pa.timestamp("us", "UTC")),
+        "date": pa.array([when.date()], pa.date64()), "span": [datetime.timedelta(1)],
+        "view": pa.array(["a"], pa.string_view()),
+        "pair": pa.array([[1, 2]], pa.list_(pa.int8(), 2)),
+        "map": pa.array([[("k", 1.5)]], pa.map_(pa.string(), pa.float32())),
+        "nested": [{"kind": "a", "sizes": [[1]]}], "bytes": pa.array([b"ab"], pa.binary(2)),
+    }  # fmt: skip
+    write_rows(tmp_path / "a.parquet", 1, **columns)
+    legacy = pa.table({"id": [1], "text": ["Hi."], "at": [when]})
+    pq.write_table(legacy, tmp_path / "b.parquet", use_deprecated_int96_timestamps=True)
+    for name, kept in (("a.parquet", list(columns)), ("b.parquet", ["at"])):
+        native = spark.read.parquet(str(tmp_path / name)).select(*kept)
+        assert read(tmp_path / name, *kept, keep=kept, types=True) == native.dtypes
+        assert read(tmp_path / name, *kept, keep=kept) == [tuple(native.first())]
+
+
+def test_a_bad_file_among_many_is_named(job, tmp_path, out):
+    for number in range(60):
+        file = write_rows(tmp_path / f"in/{number}.parquet", number)
+    file.write_bytes(file.read_bytes()[:-20])
+    assert job(tmp_path / "in", out, succeeds=False).refused("59.parquet")

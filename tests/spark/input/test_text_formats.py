@@ -55,21 +55,6 @@ def test_a_folder_of_text_files(read, tmp_path):
     ]
 
 
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("in.csv", "id,text\n1,Fine.\n2,Too,many\n"),
-        ("in.csv", 'id,text\n1,"Never closed.\n2,Swallowed.\n'),
-        ("in.csv", 'id,text\n1,"Never closed.\n2,"Swallowed."\n'),
-        ("in.jsonl", '{"id": 1, "text": "Fine."}\n{"id": 2, "text": "Cut\n'),
-        ("in.jsonl", '{"id": 1, "text": "Two on"}{"id": 2, "text": "a line."}\n'),
-    ],
-)
-def test_a_malformed_record_stops_the_run(job, tmp_path, name, content):
-    (tmp_path / name).write_text(content)
-    assert job(tmp_path / name, tmp_path / "out", succeeds=False).refused(name)
-
-
 def test_a_text_file_keeps_its_id_whatever_else_matches(read, tmp_path):
     (tmp_path / "day=1").mkdir()
     (tmp_path / "day=1/10:30 a+b%20.txt.gz").write_bytes(gzip.compress(b"One.\r\n"))

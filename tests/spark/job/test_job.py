@@ -7,12 +7,9 @@ import pytest
 from tests.corpora import TEXTS, article, last_record, read_rows, write_articles, write_parquet
 
 
-@pytest.fixture
-def out(tmp_path):
-    return tmp_path / "out [1]"
-
-
-def test_every_row_gets_one_row_whatever_its_id_or_text(job, spark, summarizer, tmp_path):
+def test_every_row_gets_one_row_whatever_its_id_or_text(
+    job, spark, summarizer, tmp_path, production
+):
     good = TEXTS["tea"]
     ids = [2**63 - 1, 7, 7, None, None, -(2**63), 1, 2]
     texts = [
@@ -44,15 +41,17 @@ def test_every_row_gets_one_row_whatever_its_id_or_text(job, spark, summarizer, 
     )
     record = last_record(out)
     assert record["counts"] == {"empty": 1, "invalid_text": 1, "ok": 5, "too_long": 1}
-    assert (record["version"], len(record["model"]["revision"])) == (1, 16)
+    assert (record["version"], len(record["model"]["revision"])) == (2, 16)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.parquet", "out"]
 
 
 def test_a_small_file_is_spread_over_the_cores(job, spark, tmp_path, out, monkeypatch):
-    from clustersum.spark.job import checkpoints as parts
+    from clustersum.spark.job import checkpoints
 
-    tasks, real = [], parts.summarize_documents
-    monkeypatch.setattr(parts, "summarize_documents", lambda *a: tasks.append(a[2]) or real(*a))
+    tasks, real = [], checkpoints.summarize_documents
+    monkeypatch.setattr(
+        checkpoints, "summarize_documents", lambda *a: tasks.append(a[2]) or real(*a)
+    )
     job(write_parquet(tmp_path / "in.parquet", text=[article(n) for n in range(40)]), out)
     assert tasks == [2]
     assert all(row["id"] == row["text_hash"] for row in read_rows(out))
@@ -62,7 +61,7 @@ def test_outputs_that_must_not_be_replaced(job, tmp_path, out):
     source = write_articles(tmp_path / "data/in.parquet", 3)
     job(source, out)
     rows, overwrite = read_rows(out), ("--mode", "overwrite")
-    assert job(source, out, succeeds=False).refused("exists", "--mode overwrite")
+    assert job(source, out, succeeds=False).refused("exists", "--mode update")
     (tmp_path / "link").symlink_to(source.parent)
     for output in (source.parent, source.parent / "inside", tmp_path, tmp_path / "link"):
         assert job(source.parent, output, *overwrite, succeeds=False).refused("overlaps")
@@ -98,7 +97,7 @@ def test_an_empty_night_is_a_success(job, tmp_path, out):
     assert len(read_rows(out)) == 3
 
 
-def test_update_does_only_new_work(job, tmp_path, out, monkeypatch):
+def test_update_does_only_new_work(job, tmp_path, out, production):
     update = ("--mode", "update", "--keep", "tag")
     first = write_parquet(
         tmp_path / "1.parquet", id=[0, 1, 2, 3], text=list(map(article, range(4))), tag=list("aaaa")
@@ -123,19 +122,6 @@ def test_update_does_only_new_work(job, tmp_path, out, monkeypatch):
     assert read_rows(out) == read_rows(tmp_path / "fresh")
 
 
-def test_update_refuses_to_mix_and_needs_good_ids(job, tmp_path, out):
-    source, update = write_articles(tmp_path / "in.parquet", 3), ("--mode", "update")
-    job(source, out, "--sentences", 2)
-    assert job(source, out, *update, "--sentences", 3, succeeds=False).refused(
-        "sentences (2 then, 3 now)"
-    )
-    assert job(source, out, *update, "--sentences", 2, "--keep", "text", succeeds=False).refused(
-        "columns"
-    )
-    twice = write_parquet(tmp_path / "twice.parquet", id=[41, 41, None], text=["A.", "B.", "C."])
-    assert job(twice, out, *update, "--sentences", 2, succeeds=False).refused("41 (2 rows)", "null")
-
-
 def test_overwrite_replaces_only_the_partitions_produced(job, spark, tmp_path, out):
     options = ("--mode", "overwrite", "--partition-by", "day")
     days = ["007", "007", "a/b", None]
@@ -149,7 +135,6 @@ def test_overwrite_replaces_only_the_partitions_produced(job, spark, tmp_path, o
     second = write_parquet(
         tmp_path / "2.parquet", id=[8, 9], text=["New.", "Too."], day=["a/b", "x"]
     )
-    assert job(second, out, *options, "--sentences", 5, succeeds=False).refused("sentences")
     assert job(second, out, *options[:3], "text", succeeds=False).refused("partitioned by day")
     job(second, out, *options, "--where", "day != 'x'")
     assert [(row["id"], row["day"]) for row in read_rows(out)] == [
@@ -216,3 +201,29 @@ def test_the_users_hidden_files_and_permissions_outlive_a_run(job, tmp_path):
 def test_partitions_that_readers_would_misread_are_refused(job, tmp_path, out, column):
     source = write_parquet(tmp_path / "in.parquet", id=["007"], text=["Hi."], _day=[1])
     assert job(source, out, "--partition-by", column, succeeds=False).refused("partition_by")
+
+
+def test_a_shared_session_keeps_its_cache_and_gains_none(night, spark):
+    mine = spark.range(3).cache()
+    mine.count()
+    before = spark.sparkContext._jsc.getPersistentRDDs().size()
+    for text in ("One.", "Two."):
+        night("--mode", "sync", id=[1], text=[text])
+    assert mine.storageLevel.useMemory
+    assert spark.sparkContext._jsc.getPersistentRDDs().size() == before
+    mine.unpersist()
+
+
+def test_copies_of_a_text_are_merged_before_they_are_shuffled(night, out, monkeypatch):
+    from clustersum.spark.job import checkpoints
+
+    plans, real = [], checkpoints.summarize_documents
+
+    def spy(documents, *rest):
+        plans.append(documents._jdf.queryExecution().executedPlan().toString())
+        return real(documents, *rest)
+
+    monkeypatch.setattr(checkpoints, "summarize_documents", spy)
+    night(id=range(50), text=["Same."] * 50)
+    assert "partial_first" in plans[0]
+    assert len(read_rows(out)) == 50

@@ -1,0 +1,21 @@
+"""Frames that are cached for one run. The session may be shared, so its other frames stay."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+from pyspark import StorageLevel
+from pyspark.sql import DataFrame
+
+Cache = Callable[[DataFrame], DataFrame]
+
+
+@contextmanager
+def caching() -> Iterator[Cache]:
+    with ExitStack() as stack:
+
+        def cache(frame: DataFrame) -> DataFrame:
+            if not frame.storageLevel.useDisk and not frame.storageLevel.useMemory:
+                stack.callback(frame.persist(StorageLevel.DISK_ONLY).unpersist)
+            return frame
+
+        yield cache

@@ -11,6 +11,7 @@ from dataclasses import asdict, dataclass
 from clustersum.errors import ClustersumError
 from clustersum.spark.hadoop_path import HadoopPath
 from clustersum.spark.output import exchange
+from clustersum.spark.output.record import FOLDER
 
 SUCCESS = "_SUCCESS"
 
@@ -64,7 +65,7 @@ def finish(run: HadoopPath, output: HadoopPath, successor: str, confirm: Confirm
     journal = _read_journal(run)
     if journal and _is_whole(journal, staged_in(run), aside if aside.exists() else output):
         _apply(journal, run, output, confirm)
-    elif aside.exists():
+    elif (aside / FOLDER).names():  # a stalled run may leave empty folders there
         raise ClustersumError(f"{run} holds the dataset but has lost files; restore that folder")
     (run / "journal").delete()
     run.delete()

@@ -71,7 +71,11 @@ class Lock:
                     self.file.write(self._owner)
 
     def _live_others(self) -> list[HadoopPath]:
-        now = self.file.modified()  # the store's clock, not this machine's
+        try:
+            now = self.file.modified()  # the store's clock, not this machine's
+        except SPARK_ERRORS:
+            self.confirm()
+            raise
         live = []
         for other in self._folder.children():
             if other.name == self.file.name:

@@ -4,7 +4,13 @@ import argparse
 import json
 from pathlib import Path
 
+from clustersum.text.prose import read_prose
 from clustersum.text.sentences import split_sentences
+
+
+def sentences_of(text: str) -> list[str]:
+    view = read_prose(text, verbatim=True).view
+    return [text[slice(*view.origin(*span))] for span in split_sentences(view.text)]
 
 
 def main() -> None:
@@ -16,7 +22,7 @@ def main() -> None:
         rows = [json.loads(line) for line in file.read_bytes().splitlines()]
         misses = []
         for row in rows:
-            found = [row["text"][start:end] for start, end in split_sentences(row["text"])]
+            found = sentences_of(row["text"])
             if found != row["sentences"]:
                 misses.append((found, row["sentences"]))
         print(f"{file.name}: {len(rows) - len(misses)}/{len(rows)}")

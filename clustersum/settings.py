@@ -77,6 +77,8 @@ class Settings:
 
     unit: str = _setting(
         "text", str, "sentence", "What a document is cut into.", words=("sentence", "clause"))
+    verbatim: bool = _setting(
+        "text", bool, False, "Leave markup, datelines and the like in the text and the summary.")
     min_length: int = _setting(
         "text", int, 0, "Prefer sentences of at least this many characters.", least=0)
     max_length: int | None = _setting(

@@ -114,7 +114,7 @@ class Summarizer:
         for c, alike in zip(listed.candidates, likeness, strict=True):
             score = c.score if self.settings.pick == "salience" else round(float(alike.max()), 4)
             nearest = summary.sentences[alike.argmax()].cluster
-            other = Sentence(c.position, c.start, c.end, c.text, nearest, score)
+            other = Sentence(c.position, c.start, c.end, c.written, nearest, score)
             sentences.append(chosen.get(c.position, other))
         return summary, sentences
 

@@ -11,6 +11,7 @@ import pytest
 from clustersum import Summarizer
 from clustersum.errors import UsageError
 from clustersum.steps import pick as pick_step
+from clustersum.text.prose import read_prose
 from clustersum.text.sentences import split_sentences
 from clustersum.text.words import count_words, identity, normalize
 from tests.corpora import COOKING, SPACE, TEXTS, article, noise
@@ -128,7 +129,8 @@ def test_invariants_on_any_text(summarizer, seed):
         ]
     )
     summary = summarizer(**length, **METHODS[seed % len(METHODS)], keywords=seed % 4 == 0)(text)
-    distinct = {identity(normalize(text[start:end])) for start, end in split_sentences(text)}
+    prose = read_prose(text).view.text
+    distinct = {identity(normalize(prose[start:end])) for start, end in split_sentences(prose)}
     assert summary.status == ("ok" if distinct else "empty"), summary.detail
     assert all(text[s.start : s.end] == s.text for s in summary.sentences)
     assert bool(summary.summary) == bool(distinct)

@@ -18,10 +18,12 @@ def in_order(example: Example, order: Iterable[int], count: int, budget: int | N
     """The first `count` sentences of `order` that fit the word budget, in document order."""
     document, rows = example.document, list(order)
     if budget is None:
-        return [document.texts[row] for row in sorted(rows[:count])]
+        return [document.speakers[row] + document.texts[row] for row in sorted(rows[:count])]
     whole = [row for row in rows if document.words[row] >= _LEAST_WORDS] or rows
     taken = sorted(fill(whole, document.words, count, budget))
-    return [document.texts[row] for row in taken] or [shorten(document.texts[whole[0]], budget)]
+    return [document.speakers[row] + document.texts[row] for row in taken] or [
+        shorten(document.texts[whole[0]], budget)
+    ]
 
 
 def lead(example: Example, count: int, budget: int | None) -> list[str]:

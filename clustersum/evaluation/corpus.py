@@ -45,7 +45,7 @@ def read_examples(
     examples = []
     for text, title, stored_reference in rows:
         try:
-            document = read_document([text], title, settings.unit == "clause")
+            document = read_document([text], title, settings.unit == "clause", settings.verbatim)
         except Rejected:
             continue
         reference = stored_reference.decode(errors="replace")

@@ -55,7 +55,7 @@ def summarize_examples(examples: Sequence[Example], resources: Resources) -> Sum
     summaries = Summarizer.using(resources).batch(
         [e.text for e in examples], [e.title for e in examples]
     )
-    return [[sentence.text for sentence in summary.sentences] for summary in summaries]
+    return [summary.parts for summary in summaries]
 
 
 def baseline_summaries(

@@ -52,7 +52,7 @@ class Features:
         self.tf_idf = tf_idf / (np.sqrt(bag.by_sentence(tf_idf * tf_idf)) + 1e-9)[bag.rows]
 
         # Each text of a group has its own opening.
-        sources = np.array([place[1] for place in document.places])
+        sources = np.array([place.source for place in document.places])
         opening = sources.searchsorted(sources)
         self.position = np.arange(bag.size) - opening
         self._source_size = sources.searchsorted(sources, "right") - opening
@@ -105,7 +105,7 @@ class Features:
         rare_words = relative[SENTENCE_FEATURES.index("likely_rare_words")]
         like_later = relative[SENTENCE_FEATURES.index("like_later")]
 
-        paragraph = np.array(self.document.opens_paragraph)
+        paragraph = np.zeros(size)
         quotation = np.array(['"' in text or "“" in text for text in self.document.normalized])
         own = np.array(
             [

@@ -13,12 +13,28 @@ class Candidate(NamedTuple):
     source: int  # which text of a group
     start: int
     end: int
-    text: str
+    text: str  # as it is read
+    speaker: str
+    verbatim: str | None  # None where it equals `text`
     words: int
-    score: float
-    priority: float | None  # None: not to be chosen, and listed only for its vector
-    topic: int
-    keywords: dict[str, float] | None
+    shortened: int | None = None  # the length of `text` within the budget, if the whole exceeds it
+    shortened_end: int | None = None
+    score: float = 0
+    priority: float | None = None  # None: not to be chosen, and listed only for its vector
+    topic: int = 0
+    keywords: dict[str, float] | None = None
+
+    @property
+    def written(self) -> str:
+        return self.verbatim or self.text
+
+    def within_budget(self) -> "Candidate":
+        if self.shortened is None or self.shortened_end is None:
+            return self
+        verbatim = self.written[: self.shortened_end - self.start]
+        return self._replace(
+            text=self.text[: self.shortened], verbatim=verbatim, end=self.shortened_end
+        )
 
 
 @dataclass

@@ -15,7 +15,6 @@ from clustersum.selection.picking import (
 from clustersum.settings import Settings
 from clustersum.steps.candidates import Candidate, Shortlisted, failure_detail
 from clustersum.summary import Sentence, Summary
-from clustersum.text.sentences import shorten
 from clustersum.text.words import join_sentences
 
 # Rows in order of preference, then each row's cluster and score.
@@ -44,17 +43,17 @@ def _summarize(listed: Shortlisted, settings: Settings) -> Summary:
     most = len(set(labels)) if settings.sentences == "auto" else listed.most
     chosen = sorted(fill(order, [c.words for c in candidates], most, budget))
     if settings.max_words and (not chosen or (settings.keep_first and chosen[0] != 0)):
-        chosen, best = order[:1], candidates[order[0]]
-        text = shorten(best.text, settings.max_words)
-        candidates[order[0]] = best._replace(text=text, end=best.start + len(text))
+        chosen = order[:1]
+        candidates[order[0]] = candidates[order[0]].within_budget()
 
     numbers = {label: n for n, label in enumerate(dict.fromkeys(labels[row] for row in chosen))}
     sentences = [
-        Sentence(c.position, c.start, c.end, c.text, numbers[labels[row]], scores[row], c.source)
+        Sentence(c.position, c.start, c.end, c.written, numbers[labels[row]], scores[row], c.source)
         for row, c in zip(chosen, map(candidates.__getitem__, chosen), strict=True)
     ]
-    text = join_sentences(sentence.text for sentence in sentences)
-    summary = Summary("ok", listed.detail, text, sentences, listed.sentence_count)
+    parts = _as_read([candidates[row] for row in chosen], settings)
+    summary = Summary("ok", listed.detail, join_sentences(parts), sentences, listed.sentence_count)
+    summary.parts = parts
     if settings.keywords:
         summary.keywords = cluster_keywords([c.keywords or {} for c in candidates], labels, chosen)
     if settings.vectors and vectors is not None and listed.vectors is not None:
@@ -63,6 +62,16 @@ def _summarize(listed: Shortlisted, settings: Settings) -> Summary:
         if "document" in settings.vectors:
             summary.document_vector = listed.vectors.mean(axis=0, dtype=np.float32)
     return summary
+
+
+def _as_read(chosen: list[Candidate], settings: Settings) -> list[str]:
+    """A speaker is named once for picks that follow each other."""
+    if settings.verbatim:
+        return [candidate.written for candidate in chosen]
+    before = ["", *(candidate.speaker for candidate in chosen)]
+    return [
+        c.speaker * (c.speaker != last) + c.text for c, last in zip(chosen, before, strict=False)
+    ]
 
 
 def _rank(

@@ -16,6 +16,8 @@ from clustersum.steps.resources import Resources
 from clustersum.text.bag import Bag
 from clustersum.text.document import Document, Rejected, read_document
 from clustersum.text.flaws import FLAWS
+from clustersum.text.sentences import shorten
+from clustersum.text.words import count_words
 
 _SHORTLIST_FOR_AUTO = 40
 
@@ -25,7 +27,8 @@ def shortlist(
 ) -> Shortlisted:
     """A document that cannot be summarized gets a status. Only a machine's fault is raised."""
     try:
-        document = read_document(texts, title, resources.settings.unit == "clause")
+        settings = resources.settings
+        document = read_document(texts, title, settings.unit == "clause", settings.verbatim)
         return _shortlisted(document, resources, list_all)
     except Rejected as rejection:
         return Shortlisted(
@@ -60,14 +63,11 @@ def _shortlisted(document: Document, resources: Resources, list_all: bool = Fals
     list_all = list_all or "document" in settings.vectors
     rows = list(range(size)) if list_all else sorted(listed.priorities)
     candidates = [
-        Candidate(
-            *document.places[row],
-            document.texts[row],
-            document.words[row],
-            round(score, 4),
-            listed.priorities.get(row),
-            topic,
-            weigh_words(features, row) if features and settings.keywords else None,
+        _candidate(document, row, settings)._replace(
+            score=round(score, 4),
+            priority=listed.priorities.get(row),
+            topic=topic,
+            keywords=weigh_words(features, row) if features and settings.keywords else None,
         )
         for row, score, topic in zip(
             rows, scores[rows].tolist(), topics[rows].tolist(), strict=True
@@ -83,6 +83,18 @@ def _shortlisted(document: Document, resources: Resources, list_all: bool = Fals
         else:
             result.embed = True
     return result
+
+
+def _candidate(document: Document, row: int, settings: Settings) -> Candidate:
+    text, speaker, written = document.texts[row], document.speakers[row], document.verbatim(row)
+    verbatim = None if written == text else written
+    whole = Candidate(*document.places[row], text, speaker, verbatim, document.words[row])
+    if not settings.max_words or whole.words <= settings.max_words:
+        return whole
+    speaker = speaker if 2 * count_words(speaker) < settings.max_words else ""
+    beginning = shorten(text, settings.max_words - count_words(speaker))
+    end = document.end_of(row, beginning)
+    return whole._replace(speaker=speaker, shortened=len(beginning), shortened_end=end)
 
 
 def _by_salience(

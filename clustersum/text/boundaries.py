@@ -7,30 +7,9 @@ from itertools import accumulate, pairwise
 
 from icu4py.breakers import SentenceBreaker
 
-from clustersum.text.words import HAS_HAN, UNSPACED
+from clustersum.text.abbreviations import ends_sentence, is_plain_word
+from clustersum.text.words import EMOJI, HAS_HAN, UNSPACED
 
-# Never end a sentence.
-_TITLES = frozenset(
-    "mr mrs ms messrs dr prof rev fr sen rep gov gen col lt sgt capt cpl maj adm cmdr det supt "
-    "insp hon pres mt ft vs v cf e.g i.e eg ie viz approx mme mlle".split()
-)
-# End a sentence unless a number follows.
-_BEFORE_NUMBER = frozenset(
-    "no nos n° p pp fig figs eq eqn sec sect ch chap vol art tab ref ext tel ca ex rs jan feb mar "
-    "apr jun jul aug sep sept oct nov dec".split()
-)
-# End a sentence only before a word that usually starts one.
-_ABBREVIATIONS = frozenset(
-    "st jr sr inc co corp ltd bros dept univ ave blvd rd al etc est ph.d calif fla mass".split()
-)
-_STARTERS = frozenset(
-    "a after also an and as at but did do for he her here his how however i if in it its many "
-    "meanwhile my no now on one our please she so some that the their then there these they this "
-    "those we what when where which while who why yet you".split()
-)
-_LAST_WORD = re.compile(r"[\w°.'’]*$")
-_NEXT_WORD = re.compile(r"[\"'“‘(\[]*(\w*)(\.?)")
-_DOTTED = re.compile(r"(?:[^\W\d]\.)*[^\W\d]")
 _LIST_NUMBER = re.compile(r"[\s•⁃*-]*(?:\d{1,2}(?:\.\d{1,2})*|[a-z]|[IVX]{1,4})\.\)?")
 _LIST_MARKER = re.compile(r"(?<!\S)(?:[•⁃]\s?)?(\d{1,2}|[a-z])(?:\.\)|[.)])(?=\s+[A-Z])")
 _LIST_START = re.compile(r"\s*(?:[•⁃]\s?)?(?:\d{1,2}|a)[.)]")
@@ -45,15 +24,31 @@ _PAIR = re.compile(
 )
 _LONGEST_HAN_PAIR = 90
 _OPENERS = "“‘「『（《【〈(["
+_EMOJI_RUN = re.compile(rf"(?:[{EMOJI}]++[^\S\n]*+)++")
+_RUN_IN_NUMBER = re.compile(r"[：:；;。]\s?\d\d?[.．]$")
+# What ties a quotation to the words after it: its speaker, or a particle in Japanese and Korean.
+_SPEAKER = re.compile(
+    r"[^。！？“”「」：\n]{0,40}?(?:[说說道称稱问問答]|表示|介[绍紹]|指出|[认認][为為]|强调|強調|坦言|回忆|解[释釋]"
+    r"|感[叹慨]|告[诉訴][记記]者)[。，]|[とっ고라며]|하[고며]"
+    r"|(?:[A-Z][\w.]+ ){1,3}(?:said|asked|shouted|cried|replied|wrote|added)[.,]"
+)
+# ICU knows these languages' abbreviations. A text shows its language by its commonest words.
+_LANGUAGES = {
+    "de": "und der die das den ist ein", "fr": "les et des est une du pour",
+    "es": "los y el las por una con", "it": "di che il per della è sono",
+    "pt": "não do da em uma os é", "ru": "в на и не с из что",
+}  # fmt: skip
 
 
-def sentence_ends(text: str) -> list[int]:
+def sentence_ends(text: str, speakers: bool) -> list[int]:
     """Ascending offsets at which sentences end; the last is the length of the text."""
     pairs = [m.span() for m in _PAIR.finditer(text) if _holds_together(m[0])]
     pair_starts = [start for start, _ in pairs]
     items = set(_list_items(text))
-    ends = [0]
-    proposed = accumulate(map(len, SentenceBreaker(text, "en")))
+    ends, language = [0], _language(text)
+    proposed = accumulate(
+        map(len, SentenceBreaker(text, "en" if language == "en" else f"{language}@ss=standard"))
+    )
     for end in sorted({*proposed, *_missed_ends(text), *items} - {0, len(text)}):
         while end > ends[-1] and text[end - 1] in _OPENERS:  # ICU leaves them with the stop
             end -= 1
@@ -62,9 +57,20 @@ def sentence_ends(text: str) -> list[int]:
             if end != pairs[pair][0] + 1:
                 continue
             end -= 1  # a straight quote that opens
-        if end > ends[-1] and (end in items or _is_boundary(text, ends[-1], end)):
-            ends.append(end)
+        if end > ends[-1] and (
+            end in items or _is_boundary(text, ends[-1], end, language, speakers)
+        ):
+            emoji = text[end] > "\u2300" and text[end - 1] != "\n" and _EMOJI_RUN.match(text, end)
+            ends.append(emoji.end() if emoji else end)
     return [*ends[1:], len(text)]
+
+
+def _language(text: str) -> str:
+    if " the " in text or text.count(" ", 0, 300) < 8:
+        return "en"
+    words = set(text[:2000].lower().split())
+    found = (name for name, own in _LANGUAGES.items() if len(words.intersection(own.split())) > 2)
+    return next(found, "en")
 
 
 def _missed_ends(text: str) -> Iterator[int]:
@@ -101,47 +107,38 @@ def _runs_on(text: str, end: int) -> bool:
     )
 
 
-def _is_boundary(text: str, start: int, end: int) -> bool:
+def _is_boundary(text: str, start: int, end: int, language: str, speakers: bool) -> bool:
     window = text[max(start, end - 24) : end]
     before = window.rstrip()
-    if not before or "\n" in window[len(before) :]:
+    if not before or "\n" in window[len(before) :] or before[-1] == "。":
         return True
-    if before[-1] == "。":
+    word = before[before.rfind(" ") + 1 : -1]
+    if before[-1] == "." and text[end].isupper() and is_plain_word(word):
         return True
     if end - start <= 12 and _LIST_NUMBER.fullmatch(before):
         return False
-    following = _NEXT_WORD.match(text, end, end + 24)
-    assert following
-    word = following[1]
+    after = text[end : end + 24]
     if before[-1] in "?!" and before == window and _runs_on(text, end):
         return False
-    if before[-1] != ".":
+    if before[-1] not in ".．":
         if window.endswith(("？》", "！》", "?》", "!》")):  # the stop is part of a title
             return False
-        quoted = before[-1] in "\"'”’)" and (word[:1].islower() or text[end] == "(")
-        return not (quoted or before.endswith("Yahoo!") or text[end] in "，、；,;")
+        if before[-1] in "\"'”’)」』":
+            if after[0].islower() or after[0] == "(":
+                return False
+            if speakers and before[-1] != ")" and _has_speaker(text, start, end):
+                return False
+        return after[0] not in "，、；,;"
     if before.endswith(". ."):
-        return before.endswith(". . . .") and word[:1].isupper()
-    last = _LAST_WORD.search(before, before.rfind(" ") + 1, len(before) - 1)
-    assert last
-    token = last[0].lower().lstrip("'’.")
-    if token in _TITLES:
+        return before.endswith(". . . .") and after[0].isupper()
+    if before[-2:-1].isdigit() and HAS_HAN.match(after) and _RUN_IN_NUMBER.search(before):
         return False
-    if token in _BEFORE_NUMBER and word[:1].isdigit():
-        return False
-    if token in _ABBREVIATIONS or _DOTTED.fullmatch(token):
-        if token == "i" and word.istitle() and before[-6:-2].lower() in ("and ", "han "):
-            return True
-        return (
-            word[:1].isupper()
-            and word.lower() in _STARTERS
-            and not (following[2] and len(word) == 1)
-        )
-    if word[:1].islower():
-        return (
-            len(token) > 1
-            and token[-1].isalnum()
-            and ".." not in before[-3:]
-            and token not in _BEFORE_NUMBER
-        )
-    return True
+    careless = after[0].islower() and text[start : start + 9].lstrip()[:1].islower()
+    return ends_sentence(before, after, careless, language)
+
+
+def _has_speaker(text: str, start: int, end: int) -> bool:
+    """Whether the words after a quotation belong to it. Not so if its speaker came before."""
+    introduced = re.search(r"[：:][“「]", text[max(start, end - 300) : end])
+    full_stop = text.endswith(('." ', ".” "), start, end)  # English has a comma before its speaker
+    return not (introduced or full_stop) and bool(_SPEAKER.match(text, end))

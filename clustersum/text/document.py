@@ -4,11 +4,14 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from clustersum.settings import MAX_DOCUMENT_CHARACTERS
-from clustersum.text.furniture import markup_edges
+from clustersum.text.courtesy import is_courtesy
+from clustersum.text.markup.view import BREAK, View
+from clustersum.text.prose import read_prose
 from clustersum.text.sentences import split_sentences
-from clustersum.text.words import count_words, identity, normalize
+from clustersum.text.words import count_words, identity, normalize, tidy
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _MOST_UNDECODED = 0.1
@@ -21,6 +24,13 @@ class Rejected(Exception):
         self.detail = detail
 
 
+class Place(NamedTuple):
+    position: int  # among all the document's sentences
+    source: int  # which text of a group
+    start: int
+    end: int
+
+
 @dataclass
 class Document:
     """Parallel lists with one entry for the first occurrence of each sentence."""
@@ -28,17 +38,60 @@ class Document:
     title: str = ""
     sentence_count: int = 0  # repeats included
     skipped: str | None = None  # which texts of a group could not be read
-    # index, source, start, end
-    places: list[tuple[int, int, int, int]] = field(default_factory=list)
-    texts: list[str] = field(default_factory=list)
+    places: list[Place] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)  # as they are read, without the speaker
+    speakers: list[str] = field(default_factory=list)  # such as "Ana: ", or nothing
     normalized: list[str] = field(default_factory=list)
-    words: list[int] = field(default_factory=list)
+    words: list[int] = field(default_factory=list)  # with the speaker's name
     opens_paragraph: list[bool] = field(default_factory=list)
-    in_markup: list[bool] = field(default_factory=list)
+    courtesies: list[bool] = field(default_factory=list)
+    sources: dict[int, str] = field(default_factory=dict)
+    _in_view: list[tuple[View, int]] = field(default_factory=list)
+
+    def verbatim(self, row: int) -> str:
+        _, source, start, end = self.places[row]
+        return self.sources[source][start:end]
+
+    def end_of(self, row: int, beginning: str) -> int:
+        """Where in its source a beginning of this sentence's text ends."""
+        view, start = self._in_view[row]
+        end = start
+        for char in beginning.replace(" ", ""):
+            end = view.text.index(char, end) + 1
+        return view.origin(start, end)[1]
+
+    def add(self, source: int, text: str, clauses: bool, verbatim: bool, seen: set[str]) -> None:
+        self.sources[source] = text
+        view, turns, conversational = read_prose(text, verbatim)
+        prose, starts, previous_end = view.text, [turn.start for turn in turns], 0
+        turn, speaker = 0, ""
+        for start, end in split_sentences(prose, clauses, speakers=not verbatim):
+            sentence, span = tidy(prose[start:end]), view.origin(start, end)
+            normalized, gap = (
+                sentence if sentence.isascii() else normalize(sentence),
+                prose[previous_end:start],
+            )
+            opens = not previous_end or "\n" in gap or BREAK in gap
+            if turns and (reached := bisect_right(starts, span[0])) > turn:
+                turn, speaker = reached, turns[reached - 1].label
+            elif opens and turn and not turns[turn - 1].lasting:
+                speaker = ""
+            if (key := identity(normalized)) not in seen:
+                seen.add(key)
+                self.places.append(Place(self.sentence_count, source, *span))
+                self.texts.append(sentence)
+                self.speakers.append(speaker)
+                self.normalized.append(normalized)
+                self.words.append(count_words(speaker + sentence))
+                self.opens_paragraph.append(opens)
+                self.courtesies.append(conversational and is_courtesy(normalized))
+                self._in_view.append((view, start))
+            self.sentence_count += 1
+            previous_end = end
 
 
 def read_document(
-    sources: Sequence[object], title: object = None, clauses: bool = False
+    sources: Sequence[object], title: object = None, clauses: bool = False, verbatim: bool = False
 ) -> Document:
     """One document from one text, or from the several texts of a group."""
     texts, rejections = {}, []
@@ -56,25 +109,9 @@ def read_document(
     document = Document(
         normalize(_SURROGATE.sub("", title[:500])) if isinstance(title, str) else ""
     )
-    seen = set()
+    seen: set[str] = set()
     for number, text in texts.items():
-        previous_end, edges = 0, markup_edges(text)
-        for start, end in split_sentences(text, clauses):
-            sentence = text[start:end]
-            normalized = normalize(sentence)
-            key = identity(normalized)
-            if key not in seen:
-                seen.add(key)
-                document.places.append((document.sentence_count, number, start, end))
-                document.texts.append(sentence)
-                document.normalized.append(normalized)
-                document.words.append(count_words(sentence))
-                document.opens_paragraph.append(
-                    not previous_end or "\n" in text[previous_end:start]
-                )
-                document.in_markup.append(bisect_right(edges, start) % 2 == 1)
-            document.sentence_count += 1
-            previous_end = end
+        document.add(number, text, clauses, verbatim, seen)
     if not document.texts:
         raise rejections[0] if rejections else Rejected("empty", "the text has no words")
     if rejections:

@@ -49,7 +49,7 @@ def find_flaws(document: Document, sentence_terms: list[list[str]]) -> np.ndarra
         short = words < (_LEAST_WORDS if words * 2 < len(text) else _LEAST_HAN_WORDS)
         rows.append(
             (
-                furniture[row] or document.in_markup[row],
+                furniture[row] or document.courtesies[row],
                 bool(_LEANS.match(text) or (quoted and _QUOTE_THEN_PRONOUN.search(text))),
                 bool(stray),
                 short

@@ -1,7 +1,9 @@
-"""Tells bylines, captions, navigation, banners, mail headers and markup from what a text says."""
+"""Tells bylines, captions, navigation, banners and mail headers from what a text says."""
 
 import re
 from collections.abc import Sequence
+
+from clustersum.text.words import count_words, normalize
 
 # These patterns read normalized text.
 _START = re.compile(
@@ -48,9 +50,6 @@ _CUES = frozenset(
 _STAMP = re.compile(r"\b[Pp]age \d+(?: of \d+)?$|^\S+(?: \S+)? \d\d?:\d\d(?::\d\d)?$")
 # A credit on the same line makes the sentence before it a caption.
 _CREDIT = re.compile(r"\W*(?:(?i:photo(?:graph)?|image|picture|credit)s?:|[图圖]\s?/)")
-_MARKUP = re.compile(
-    r"\A\ufeff?---\r?\n\w+:.{0,2000}?\n---|^```.*?\n```|<!--[^<>]*-->", re.DOTALL | re.MULTILINE
-)
 _MOST_WORDS = 70  # a longer one is a real sentence with a byline stuck to it
 _SHORT_LINE = 100  # characters
 
@@ -74,11 +73,13 @@ def find_furniture(
     return found
 
 
-def markup_edges(text: str) -> list[int]:
-    """The starts and ends of Markdown's front matter, code blocks and comments."""
-    if "```" in text or "<!--" in text or "---" in text[:4]:
-        return [edge for match in _MARKUP.finditer(text) for edge in match.span()]
-    return []
+def is_furniture_line(line: str) -> bool:
+    text = normalize(line[:1000])
+    return (
+        bool(text)
+        and count_words(text) <= _MOST_WORDS
+        and bool(_START.match(text) or _INSIDE.search(text.lower()))
+    )
 
 
 def _is_furniture(text: str, terms: list[str]) -> bool:

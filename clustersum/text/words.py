@@ -7,6 +7,7 @@ from collections.abc import Iterable
 HAN = "\u2e80-\u2fdf\u3005\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 UNSPACED = HAN + "\u3041-\u30fa"  # kana, like Han, is written without spaces
 WIDE_MARKS = "\u3001-\u3004\u3008-\u301f\uff01\uff08\uff09\uff0c\uff1a\uff1b\uff1f"
+EMOJI = "\u2300-\u23ff\u2600-\u27bf\u2b00-\u2bff\ufe0f\u200d\U0001f000-\U0001faff"
 
 WORD = re.compile(
     rf"[{UNSPACED}]|[^\W{UNSPACED}][^\s{UNSPACED}{WIDE_MARKS}]*|(?<!\S)[^\w\s]+(?!\S)"
@@ -18,7 +19,8 @@ _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _OTHER_WORD = re.compile(WORD.pattern.partition("|")[2])
 _WIDE_END = re.compile(f"[{UNSPACED}{WIDE_MARKS}][”’\"'…!?)]*$")
 _WIDE_START = re.compile(f"[“‘\"'(]*[{UNSPACED}{WIDE_MARKS}]")
-_WRAP_IN_HAN = re.compile(f"(?<=[{UNSPACED}{WIDE_MARKS}])\r?\n(?=[{UNSPACED}{WIDE_MARKS}])")
+_WIDE = re.compile(f"[{UNSPACED}{WIDE_MARKS}]")
+_STOP = re.compile(r"[。！？।؟]|[.!?](?![^\s\"'”’)A-Z])")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff]")
 # Combining marks of the Indic scripts, Thai, Hebrew and Arabic are not \w, yet sit inside words.
 _TERM = re.compile(r"\w[\w\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0eff]*")
@@ -45,13 +47,26 @@ def normalize(text: str) -> str:
     """The form that is compared and embedded: NFKC, single spaces, nothing invisible."""
     if not text.isascii():
         # Folding the common marks first lets NFKC's quick check pass most Chinese untouched.
-        text = _WRAP_IN_HAN.sub("", text) if "\n" in text else text
         for wide, narrow in _FULL_WIDTH:
             text = text.replace(wide, narrow)
         text = unicodedata.normalize("NFKC", text)
+    return tidy(text)
+
+
+def tidy(text: str) -> str:
+    """With single spaces, and nothing invisible."""
     if text.isprintable() and "  " not in text:
         return text
     return " ".join(_INVISIBLE.sub("", text).split())
+
+
+def has_stops(text: str) -> bool:
+    return bool(_STOP.search(text))
+
+
+def joint(before: str, after: str) -> str:
+    """What stands between two characters where a line end was."""
+    return "" if _WIDE.match(before) or _WIDE.match(after) else " "
 
 
 def identity(normalized: str) -> str:

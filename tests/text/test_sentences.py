@@ -1,12 +1,14 @@
 import pytest
 
+from clustersum.text.prose import read_prose
 from clustersum.text.sentences import shorten, split_sentences
-from clustersum.text.words import count_words, join_sentences, normalize, terms
+from clustersum.text.words import count_words, join_sentences, terms
 from tests.corpora import noise
 
 
 def sentences(text, **options):
-    return [text[start:end] for start, end in split_sentences(text, **options)]
+    view = read_prose(text, verbatim=True).view
+    return [text[slice(*view.origin(*span))] for span in split_sentences(view.text, **options)]
 
 
 @pytest.mark.parametrize(
@@ -34,6 +36,19 @@ def sentences(text, **options):
         "Get it from https://port.example/get?Id=42 today. |Use != here?|Yes.",
         "他写了《谁动了奶酪？》一书。|详情见https://a.example/s?id=1。",
         "Sign in\n|We sell tea.",
+        "“明天开工。”工头老何笑着说。|大家都同意了。",
+        "他说：“开工。”|老何表示，大家都同意了。",
+        '"Stop the train!" Ana Li shouted. |Nobody moved.',
+        "We won! 🎉🎉 |Thanks to all. ❤️ |See you.",
+        "We open on Monday 🎉 |Bread is free all day",
+        "决定如下：1.延长营业时间。|2.增配员工。",
+        "Dry it for 5 hr. at 40 degrees. |Acme Mfg. Works made it.",
+        "See 110 Stat. 1936 and Cal. Civ. Code § 17. |It applies.",
+        "He met Bob. |Mr. Wu left. |They went to Iraq. |U.S. officials agreed.",
+        "Die Halle ist am 3. Mai fertig und kostet ca. 5 Mio. Euro. |Das ist viel.",
+        "今天讨论下个季度的预算 |市场部申请增加两百万",
+        "What is new here |• Search is faster |• Dark mode",
+        "the lid is stiff\n|the handle stays cool",
         "A 😀 came. |So did 𠀀.",
     ],
 )
@@ -46,7 +61,7 @@ def test_hard_wrapped_chinese_is_rejoined():
         "港口在停运一周之后终于在今天上午恢复了作业。首批货轮已经陆续进港卸货，码头一片繁忙。" * 3
     )
     wrapped = "\n".join(text[start : start + 25] for start in range(0, len(text), 25))
-    assert list(map(normalize, sentences(wrapped))) == list(map(normalize, sentences(text)))
+    assert [s.replace("\n", "") for s in sentences(wrapped)] == sentences(text)
 
 
 def test_clauses():

@@ -16,7 +16,9 @@ from clustersum.summary import Summary
 # One row for each candidate. A document without any still has a row, with these as nulls.
 _CANDIDATE = {
     "position": pa.int32(), "source": pa.int32(), "start": pa.int32(), "end": pa.int32(),
-    "text": pa.string(), "words": pa.int32(), "score": pa.float64(), "priority": pa.float64(),
+    "text": pa.string(), "speaker": pa.string(), "verbatim": pa.string(),
+    "shortened": pa.int32(), "shortened_end": pa.int32(),
+    "words": pa.int32(), "score": pa.float64(), "priority": pa.float64(),
     "topic": pa.int32(), "keywords": pa.string(), "vector": pa.binary(),
 }  # fmt: skip
 _DOCUMENT = {

@@ -46,6 +46,13 @@ class Lock:
 
     def acquire(self) -> None:
         self.file.write(self._owner)
+        try:
+            self._wait_for_others()
+        except SPARK_ERRORS:
+            self.confirm()
+            raise
+
+    def _wait_for_others(self) -> None:
         deadline = time.monotonic() + _YIELD_SECONDS
         while others := self._live_others():
             # Of two that start together, the later name yields and the earlier waits for that.
@@ -71,11 +78,7 @@ class Lock:
                     self.file.write(self._owner)
 
     def _live_others(self) -> list[HadoopPath]:
-        try:
-            now = self.file.modified()  # the store's clock, not this machine's
-        except SPARK_ERRORS:
-            self.confirm()
-            raise
+        now = self.file.modified()  # the store's clock, not this machine's
         live = []
         for other in self._folder.children():
             if other.name == self.file.name:

@@ -1,5 +1,6 @@
 """An output folder: who may write it, and the work folder beside it."""
 
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -68,7 +69,7 @@ class Output:
         except _STORE_ERRORS as error:
             cause = root_cause(error)
             wrong_place = isinstance(error, PermissionError | NotADirectoryError | FileExistsError)
-            if wrong_place or cause.startswith(("AccessControl", "AccessDenied", "ParentNotDir")):
+            if wrong_place or re.search("AccessControl|AccessDenied|ParentNotDir", cause):
                 problem = f"cannot write in {self.path.parent} ({cause})"
                 raise UsageError(f"{problem}; name an output elsewhere") from None
             raise

@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 READY := .venv/ready
 
-.PHONY: setup java run test lint bench quality salience docs dist check-dist check-install check-spark40 check-faults clean
+.PHONY: setup java run test lint bench quality reading verdicts salience docs dist check-dist check-install check-spark40 check-faults clean
 
 setup: $(READY) java
 
@@ -41,15 +41,21 @@ lint: $(READY)
 bench: setup .venv/bench-ready
 	$(BIN)/python -m benchmarks.speed $(or $(CORPUS),$(error give CORPUS=one or more Parquet files)) $(ARGS)
 
-# These two take the folder of corpora that docs/quality.md lists: make quality DATA=folder
-REFERENCED := en_cnn en_xsum en_multinews en_papers zh_lawbench zh_lexeval zh_meetings
+# These take the folder of corpora that docs/quality.md lists: make quality DATA=folder
 FOLDER = $(or $(DATA),$(error give DATA=the folder of corpora))
 
 quality: setup .venv/bench-ready
 	$(BIN)/python -m benchmarks.quality $(FOLDER) $(ARGS)
 
+# make reading DATA=folder SEED=1 writes build/reading/sheet.txt; make verdicts scores the answers.
+reading: setup
+	$(BIN)/python -m benchmarks.reading write build/reading $(FOLDER) --seed $(or $(SEED),$(error give a new SEED))
+
+verdicts: setup
+	$(BIN)/python -m benchmarks.reading score build/reading
+
 salience: setup
-	$(BIN)/clustersum tune --from-scratch $(REFERENCED:%=--input $(FOLDER)/%.parquet) --output clustersum/salience/salience.json
+	$(BIN)/python -m benchmarks.fit $(FOLDER)
 
 docs: $(READY)
 	$(BIN)/python scripts/settings_page.py > docs/settings.md

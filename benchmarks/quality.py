@@ -1,120 +1,113 @@
-"""ROUGE and topic coverage beside the peers. No row is scored by a profile that saw it."""
+"""ROUGE and topic coverage on corpora left out of the fitting, and what each stage adds."""
 
 import argparse
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import pyarrow.parquet as pq
 
+from benchmarks.corpora import BUDGETS, NEWS, OTHERS, TITLED, examples_of, fitted_rows, is_held_out
 from benchmarks.peers.libraries import bert_extractive, lexrank
-from benchmarks.processes import read_texts
 from clustersum.config import load_settings
 from clustersum.evaluation import baselines
-from clustersum.evaluation.corpus import Example, read_examples
-from clustersum.evaluation.evaluate import (
-    Estimate,
-    Summaries,
-    baseline_summaries,
-    summarize_examples,
-)
+from clustersum.evaluation.corpus import Example
+from clustersum.evaluation.evaluate import Summaries, summarize_examples
 from clustersum.evaluation.fitting import fit_profile
 from clustersum.evaluation.rouge import rouge
-from clustersum.evaluation.tuning import fold_of
 from clustersum.salience.profile import Profile
+from clustersum.salience.terms import JUMPS, NEEDS
+from clustersum.selection.budget import UNLIMITED
 from clustersum.settings import DEFAULT_MODEL
 from clustersum.steps.resources import Resources
 from clustersum.summarizer import Summarizer, load_resources
-from clustersum.text.document import read_document
-from clustersum.text.words import count_words
 
-BUDGETS = {
-    "en_cnn": 60, "en_xsum": 45, "en_multinews": 280, "en_papers": 140,
-    "zh_lawbench": 160, "zh_lexeval": 150, "zh_meetings": 200,
-}  # fmt: skip
+# Left out together: the two CNN corpora have one source.
+FOLDS = (
+    ("en_cnn", "en_cnn_more", "zh_lawbench", "en_papers", "zh_calls"),
+    ("en_cnndm", "zh_lexeval", "en_meetings", "zh_papers"),
+    ("en_xsum", "en_multinews", "en_mail", "zh_meetings"),
+)
 GLUED = ("en_cnn", "en_xsum", "en_bbc", "zh_thucnews", "zh_lawbench")
+STAGES = {
+    "jumps and references": (*JUMPS, *NEEDS),
+    "repeats": ("repeat", "likeness"),
+    "topics": ("same_topic", "same_passage", "likeness*spread"),
+}
 _STORIES = 5
 
-
-class Table:
-    """ROUGE-1, ROUGE-2 and words of each method, less Lead's on the same documents."""
-
-    def __init__(self) -> None:
-        self.rows: dict[str, dict[str, list[np.ndarray]]] = defaultdict(lambda: defaultdict(list))
-
-    def add(self, method: str, corpus: str, examples: list[Example], summaries: Summaries) -> None:
-        for example, summary in zip(examples, summaries, strict=True):
-            lead = baselines.lead(example, len(example.document.texts), BUDGETS[corpus])
-            ours, leads = (
-                [
-                    *rouge(" ".join(s), example.reference, ("rouge1", "rouge2")),
-                    sum(map(count_words, s)),
-                ]
-                for s in (summary, lead)
-            )
-            self.rows[method][corpus].append(
-                np.array(leads) if method == "lead" else np.subtract(ours, leads)
-            )
-
-    def show(self) -> None:
-        print("| Method | R-1 | R-2 | Words |", " | ".join(BUDGETS), "|")
-        for method, corpora in self.rows.items():
-            means = np.array([np.mean(corpora[corpus], axis=0) for corpus in BUDGETS])
-            cells = (f"{value:+.1f}" for value in (*means.mean(axis=0), *means[:, 0]))
-            print(f"| {method} |", " | ".join(cells), "|")
-        for corpus, rows in self.rows["default"].items():
-            print(
-                corpus, Estimate.of(np.array(rows)[:, 0]), f"words {np.mean(rows, axis=0)[2]:+.1f}"
-            )
+Corpora = dict[str, list[Example]]
 
 
-def compare_rouge(folder: Path, resources: Resources, peer_rows: int) -> None:
-    corpora = {}
-    for number, name in enumerate(BUDGETS):
-        rows = pq.read_table(folder / f"{name}.parquet").to_pylist()
-        encoded = [(row["text"].encode(), None, row["reference"].encode()) for row in rows]
-        corpora[name] = read_examples(encoded, resources.settings, number)
-    static, table = resources.model.static, Table()
-
-    def run(
-        method: str, name: str, examples: list[Example], profile: Profile, **changes: str
-    ) -> None:
-        settings = replace(resources.settings, max_words=BUDGETS[name], **changes)
-        table.add(
-            method,
-            name,
-            examples,
-            summarize_examples(examples, resources.changed(settings, profile)),
-        )
-
-    for fold in (0, 1):
-        seen = {name: [e for e in rows if fold_of(e, 2) != fold] for name, rows in corpora.items()}
-        profile = fit_profile([e for rows in seen.values() for e in rows], static, None)
-        for name, rows in corpora.items():
-            unseen = [e for e in rows if fold_of(e, 2) == fold]
-            table.add("lead", name, unseen, [[]] * len(unseen))
-            run("default", name, unseen, profile)
-            if shared := [e for e in rows[:peer_rows] if fold_of(e, 2) == fold]:
-                run("default, on the peers' rows", name, shared, profile)
-            run("fast", name, unseen, profile, encoder="static")
-            run("after tune", name, unseen, fit_profile(seen[name], static, profile))
-    for name, rows in corpora.items():
-        others = [e for other in corpora if other != name for e in corpora[other]]
-        run("corpus left out", name, rows, fit_profile(others, static, None))
-        if peer_rows:
-            add_peers(table, name, rows[:peer_rows], resources)
-    table.show()
+def rouge1(examples: list[Example], summaries: Summaries) -> float:
+    pairs = zip(examples, summaries, strict=True)
+    return float(np.mean([rouge(" ".join(s), e.reference, ("rouge1",))[0] for e, s in pairs]))
 
 
-def add_peers(table: Table, name: str, examples: list[Example], resources: Resources) -> None:
-    budget = BUDGETS[name]
-    plain = resources.changed(replace(resources.settings, max_words=budget))
-    for method, summaries in baseline_summaries(examples, [[]] * len(examples), plain).items():
-        if method != "lead":
-            table.add(method, name, examples, summaries)
-    documents = [example.document for example in examples]
-    counts: list[int | None] = [max(1, round(budget / np.mean(d.words))) for d in documents]
+def changed(resources: Resources, profile: Profile | None = None, **settings: Any) -> Resources:
+    return resources.changed(replace(resources.settings, **settings), profile)
+
+
+def over_lead(examples: list[Example], summaries: Summaries, resources: Resources) -> float:
+    """Lead gets the same budget, or the same number of sentences."""
+    counts = [
+        len(e.document.texts) if resources.budget else len(s)
+        for e, s in zip(examples, summaries, strict=True)
+    ]
+    leads = [baselines.lead(e, n, resources.budget) for e, n in zip(examples, counts, strict=True)]
+    return rouge1(examples, summaries) - rouge1(examples, leads)
+
+
+def show(title: str, rows: dict[str, dict[str, float]]) -> None:
+    print(f"\n| {title} |", " | ".join(rows), "|")
+    lines = {"News": NEWS, **{n: [n] for n in NEWS}, "Others": OTHERS, **{n: [n] for n in OTHERS}}
+    for label, names in lines.items():
+        means = (np.mean([gains[name] for name in names]) for gains in rows.values())
+        print(f"| {label} |", " | ".join(f"{mean:+.1f}" for mean in means), "|", flush=True)
+
+
+def left_out(folder: Path, corpora: Corpora, resources: Resources, rows: int) -> None:
+    fitted = {name: fitted_rows(folder, name) for name in (*BUDGETS, *TITLED)}
+    gains: dict[str, dict[str, float]] = defaultdict(dict)
+    for fold in FOLDS:
+        others = [example for name in fitted if name not in fold for example in fitted[name]]
+        profile = fit_profile(others, resources.model.static, None)
+        for name in fold:
+            examples = corpora[name][:rows]
+            for label, length in (
+                ("At its budget", BUDGETS[name]),
+                ("At the default length", None),
+            ):
+                own = changed(resources, profile, max_words=length)
+                gains[label][name] = over_lead(examples, summarize_examples(examples, own), own)
+    show("Corpus left out", gains)
+
+
+def held_out(corpora: Corpora, resources: Resources, rows: int, peer_rows: int) -> None:
+    gains: dict[str, dict[str, float]] = defaultdict(dict)
+    for name, budget in BUDGETS.items():
+        examples = [e for e in corpora[name] if is_held_out(e.text)][:rows]
+        own = changed(resources, max_words=budget)
+        gains["Rows held out"][name] = over_lead(examples, summarize_examples(examples, own), own)
+        for method, summaries in peers(examples[:peer_rows], own).items() if peer_rows else ():
+            gains[method][name] = over_lead(examples[:peer_rows], summaries, own)
+    show("Shipped profile", gains)
+    examples = [e for e in corpora["en_cnndm"] if is_held_out(e.text)]
+    ours = summarize_examples(examples, changed(resources, sentences=3))
+    leads = [baselines.lead(e, 3, UNLIMITED) for e in examples]
+    three, lead = rouge1(examples, ours), rouge1(examples, leads)
+    print(f"\nCNN/DailyMail, 3 sentences: {three:.1f}; Lead {lead:.1f}")
+    for name in NEWS:
+        examples = [e for e in corpora[name] if is_held_out(e.text)][:rows]
+        ours = summarize_examples(examples, changed(resources, max_chars=140))
+        starts = [[" ".join(e.document.texts)[:140]] for e in examples]
+        print(f"{name}, 140 characters: {rouge1(examples, ours) - rouge1(examples, starts):+.1f}")
+
+
+def peers(examples: list[Example], resources: Resources) -> dict[str, Summaries]:
+    documents, words = [example.document for example in examples], resources.settings.max_words or 1
+    counts: list[int | None] = [max(1, round(words / np.mean(d.words))) for d in documents]
     picks = bert_extractive(DEFAULT_MODEL, [d.texts for d in documents], counts)
     orders = {
         "bert-extractive-summarizer": [
@@ -123,72 +116,94 @@ def add_peers(table: Table, name: str, examples: list[Example], resources: Resou
         ],
         "LexRank": [lexrank(document.texts) for document in documents],
     }
-    for method, ranked in orders.items():
-        filled = [
-            baselines.in_order(e, order, len(order), budget)
-            for e, order in zip(examples, ranked, strict=True)
+    return {"Ours, on the peers' rows": summarize_examples(examples, resources)} | {
+        method: [
+            baselines.in_order(e, o, len(o), resources.budget)
+            for e, o in zip(examples, ranked, strict=True)
         ]
-        table.add(method, name, examples, filled)
+        for method, ranked in orders.items()
+    }
 
 
-def compare_coverage(folder: Path, resources: Resources, count: int, peer_rows: int) -> None:
-    """The share of five glued stories that get one of five sentences."""
-    random = np.random.default_rng(1)
-    shares: dict[str, list[float]] = defaultdict(list)
+def coverage(
+    corpora: Corpora, resources: Resources, count: int, sentences: int | str = _STORIES
+) -> list[float]:
+    """For each corpus, the share of five glued stories that get a sentence."""
+    random, shares = np.random.default_rng(2), []
+    summarizer = Summarizer.using(changed(resources, sentences=sentences))
     for name in GLUED:
-        texts = read_texts(folder / f"{name}.parquet")
+        texts = [e.text for e in corpora[name] if is_held_out(e.text)]
         groups = [
             [texts[n] for n in random.choice(len(texts), _STORIES, replace=False)]
             for _ in range(count)
         ]
-        glued = [" ".join(group) for group in groups]
-        starts = {}
-        for method, changes, rows in (
-            ("default", {}, count),
-            ("fast", {"encoder": "static"}, count),
-            ("centre", {"pick": "nearest"}, peer_rows),
-        ):
-            settings = replace(resources.settings, sentences=_STORIES, **changes)
-            summaries = Summarizer.using(resources.changed(settings)).batch(glued[:rows])
-            starts[method] = [[s.start for s in summary.sentences] for summary in summaries]
-        documents = [read_document([text]) for text in glued[:peer_rows]]
-        sentences = [document.texts for document in documents]
-        picks = {
-            "lead": [range(_STORIES)] * len(documents),
-            "LexRank": [lexrank(texts)[:_STORIES] for texts in sentences],
-            "bert-extractive-summarizer": bert_extractive(
-                DEFAULT_MODEL, sentences, [_STORIES] * len(documents)
+        covered = []
+        for group, summary in zip(groups, summarizer.batch(map(" ".join, groups)), strict=True):
+            edges = np.cumsum([len(text) + 1 for text in group])
+            covered.append(
+                len(set(edges.searchsorted([s.start for s in summary.sentences], "right")))
             )
-            if peer_rows
-            else [],
-        }
-        for method, chosen in picks.items():
-            starts[method] = [
-                [d.places[row][2] for row in rows]
-                for d, rows in zip(documents, chosen, strict=True)
-            ]
-        for method, found in starts.items():
-            edges = (np.cumsum([len(text) + 1 for text in group]) for group in groups)
-            covered = [
-                len(set(e.searchsorted(s, "right"))) for s, e in zip(found, edges, strict=False)
-            ]
-            shares[method].append(np.mean(covered or [np.nan]) / _STORIES)
-    print("| Method | Mean |", " | ".join(GLUED), "|")
-    for method, values in shares.items():
-        print(f"| {method} |", " | ".join(f"{v:.2f}" for v in (np.mean(values), *values)), "|")
+        shares.append(float(np.mean(covered)) / _STORIES)
+    return shares
+
+
+def stages(corpora: Corpora, resources: Resources, rows: int, glued: int) -> None:
+    profile = resources.salience.profile
+    plain = {word: [share, odds, 0.0] for word, (share, odds, _) in profile.words.items()}
+    variants = {
+        "nothing": resources,
+        "the network": changed(resources, replace(profile, output=[0.0] * len(profile.output))),
+        "cue words": changed(resources, replace(profile, words=plain)),
+        **{
+            stage: changed(
+                resources, replace(profile, choice=profile.choice | dict.fromkeys(terms, 0.0))
+            )
+            for stage, terms in STAGES.items()
+        },
+        "the transformer": changed(resources, encoder="static"),
+    }
+    held = {name: [e for e in corpora[name] if is_held_out(e.text)][:rows] for name in BUDGETS}
+    before: Summaries = []
+    print("\n| Switched off | Summaries changed | News | Others | Coverage |")
+    for stage, variant in variants.items():
+        gains, found = {}, []
+        for name, examples in held.items():
+            own = changed(variant, max_words=BUDGETS[name])
+            found += (summaries := summarize_examples(examples, own))
+            gains[name] = over_lead(examples, summaries, own)
+        before = before or found
+        share = np.mean([one != other for one, other in zip(before, found, strict=True)])
+        means = (f"{np.mean([gains[name] for name in names]):+.1f}" for names in (NEWS, OTHERS))
+        print(
+            f"| {stage} | {share:.1%} |",
+            " | ".join(means),
+            f"| {np.mean(coverage(corpora, variant, glued)):.2f} |",
+            flush=True,
+        )
+    for sentences in (_STORIES, "auto"):
+        shares = coverage(corpora, resources, glued, sentences)
+        print(
+            f"Coverage, sentences {sentences}:",
+            *(f"{n} {s:.2f}" for n, s in zip(GLUED, shares, strict=True)),
+        )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument(
-        "--peer-rows", type=int, default=30, help="rows of each corpus for the slow peers"
-    )
-    parser.add_argument("--glued", type=int, default=100, help="glued documents of each corpus")
+    parser.add_argument("--checks", default="left-out,held-out,stages")
+    parser.add_argument("--rows", type=int, default=500, help="at most, of each corpus")
+    parser.add_argument("--peer-rows", type=int, default=14, help="for the slow peers")
+    parser.add_argument("--glued", type=int, default=60, help="glued documents of each corpus")
     options = parser.parse_args()
     resources = load_resources(load_settings({}))
-    compare_rouge(options.folder, resources, options.peer_rows)
-    compare_coverage(options.folder, resources, options.glued, options.peer_rows // 3)
+    corpora = {name: examples_of(options.folder, name) for name in (*BUDGETS, *TITLED)}
+    if "left-out" in options.checks:
+        left_out(options.folder, corpora, resources, options.rows)
+    if "held-out" in options.checks:
+        held_out(corpora, resources, options.rows, options.peer_rows)
+    if "stages" in options.checks:
+        stages(corpora, resources, options.rows // 2, options.glued)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ CHOOSERS = {
     "preset": f"Named set of settings: {', '.join(PRESETS)}.",
     "config": "TOML file with these settings. Flags beat the file, and the file beats the preset.",
 }
-_LENGTHS = ("sentences", "ratio", "max_words")
+_LENGTHS = ("sentences", "ratio", "max_words", "max_chars", "token_budget")
 
 
 def load_settings(given: Mapping[str, Any], groups: tuple[str, ...] = JOB_GROUPS) -> Settings:
@@ -71,6 +71,8 @@ def _refuse_conflicts(settings: Settings) -> None:
             f"min_length is {settings.min_length}; it must be at most "
             f"max_length, which is {settings.max_length}"
         )
+    if settings.budget_tokenizer and not settings.token_budget:
+        raise UsageError("budget_tokenizer counts a token_budget; give that too")
     if settings.version_column and settings.group_by:
         raise UsageError("a group has no single version; give version_column or group_by")
     if settings.profile and settings.pick != "salience":

@@ -72,6 +72,12 @@ class Settings:
         "length", float, None, "Share of the sentences to take, at least one.", above=0, most=1)
     max_words: int | None = _setting(
         "length", int, None, "Word budget, never exceeded. A Han character is one word.", least=1)
+    max_chars: int | None = _setting(
+        "length", int, None, "Budget in characters, never exceeded.", least=1)
+    token_budget: int | None = _setting(
+        "length", int, None, "Budget in tokens, never exceeded.", least=1)
+    budget_tokenizer: str | None = _setting(
+        "length", str, None, "Name, folder or file of the budget's tokenizer. Unset: the model's.")
     keep_first: bool = _setting(
         "length", bool, False, "Always take the first sentence.")
 

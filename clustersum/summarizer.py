@@ -71,7 +71,7 @@ class Summarizer:
                 [shortlist([text], title, self._resources) for text, title in chunk]
             )
             for (text, _), listed in zip(chunk, shortlists, strict=True):
-                summaries.append(pick(listed, self.settings))
+                summaries.append(pick(listed, self.settings, self._resources.budget))
                 if listed.status == "ok":
                     summaries[-1].document = text.decode() if isinstance(text, bytes) else text
         return summaries
@@ -79,7 +79,7 @@ class Summarizer:
     def group(self, texts: Iterable[Any]) -> Summary:
         """One summary of several texts. A sentence's `source` is its text's place in the list."""
         listed = shortlist(_cells(texts), None, self._resources)
-        return pick(self._embedded([listed])[0], self.settings)
+        return pick(self._embedded([listed])[0], self.settings, self._resources.budget)
 
     def sentence_vectors(self, text: str) -> np.ndarray:
         """One row for each chosen sentence."""
@@ -92,11 +92,13 @@ class Summarizer:
 
     def elbow(self, text: str, k_max: int = 10) -> list[float]:
         """The inertia of 1 to `k_max` clusters of the sentences of preferred length."""
-        listed = self._with(pick="nearest", max_words=None)._every_sentence(text, None)
+        listed = self._with(
+            pick="nearest", max_words=None, max_chars=None, token_budget=None
+        )._every_sentence(text, None)
         if listed.vectors is None:
             return []
         points = project(
-            listed.vectors[[c.priority is not None for c in listed.candidates]], self.settings
+            listed.vectors[[c.rank is not None for c in listed.candidates]], self.settings
         )
         counts = range(1, min(k_max, len(points)) + 1)
         return [cluster(points, k, self.settings).inertia for k in counts]
@@ -104,7 +106,7 @@ class Summarizer:
     def explain(self, text: str, title: str | None = None) -> tuple[Summary, list[Sentence]]:
         """The summary, and every distinct sentence under the cluster of the pick most like it."""
         listed = self._every_sentence(text, title)
-        summary = pick(listed, self.settings)
+        summary = pick(listed, self.settings, self._resources.budget)
         if summary.status != "ok" or listed.vectors is None:
             return summary, []
         chosen = {sentence.index: sentence for sentence in summary.sentences}

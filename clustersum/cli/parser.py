@@ -69,7 +69,7 @@ def build_parser() -> argparse.ArgumentParser:
     text.add_argument("--json", action="store_true", help="Print the whole result as JSON.")
     _add_settings(text, ["encoding", *names_in(SUMMARY_GROUPS)])
 
-    evaluate = command("evaluate", "--input PATH", "Score summaries against references.")
+    evaluate = command("evaluate", "--input PATH", "Score summaries beside the first sentences.")
     evaluate.add_argument("--json", action="store_true", help="Print JSON instead of a table.")
     _add_settings(evaluate, _SCORING)
 

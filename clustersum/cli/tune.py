@@ -22,7 +22,7 @@ def run(given: dict[str, Any]) -> None:
     settings = load_settings(given, EVALUATION_GROUPS)
     if settings.pick != "salience":
         raise UsageError(f"pick {settings.pick} uses no profile; tune with pick salience")
-    examples = load_examples(settings, _LEAST_DOCUMENTS)
+    examples = load_examples(settings, _LEAST_DOCUMENTS, needs_references=True)
     resources = load_resources(settings)
     base = None if from_scratch else resources.salience.profile
     target.write_text(

@@ -94,7 +94,7 @@ def content_digest(*folders: Path) -> str:
 def save_objects(given: dict[str, Any]) -> dict[str, Any]:
     """Replace a `model` or `tokenizer` object by a folder, which every later step can read."""
     saved = dict(given)
-    for key in ("model", "tokenizer"):
+    for key in ("model", "tokenizer", "budget_tokenizer"):
         if hasattr(given.get(key), "save_pretrained"):
             with tempfile.TemporaryDirectory(dir=cache_folder()) as scratch:
                 draft = Path(scratch, key)

@@ -20,6 +20,9 @@ class Example:
     reference: str
     document: Document
     corpus: int = 0  # which input it came from
+    weak: bool = False  # a title: it shows which words matter, but is no summary to match
+    chosen: tuple[int, ...] = ()  # the rows that a reader took, the main one first
+    graded: tuple[tuple[tuple[int, ...], int], ...] = ()  # summaries' rows, and a reader's grades
 
     @cached_property
     def bag(self) -> Bag:
@@ -39,16 +42,16 @@ class Example:
 
 
 def read_examples(
-    rows: Iterable[tuple[bytes, bytes | None, bytes]], settings: Settings, corpus: int = 0
+    rows: Iterable[tuple[bytes, bytes | None, bytes | None]], settings: Settings, corpus: int = 0
 ) -> list[Example]:
-    """Rows are text, title and reference. One without a usable text or reference is left out."""
+    """Rows are text, title and reference. One with an unusable text or reference is left out."""
     examples = []
     for text, title, stored_reference in rows:
         try:
             document = read_document([text], title, settings.unit == "clause", settings.verbatim)
         except Rejected:
             continue
-        reference = stored_reference.decode(errors="replace")
-        if HAS_WORD.search(reference):
+        reference = (stored_reference or b"").decode(errors="replace")
+        if stored_reference is None or HAS_WORD.search(reference):
             examples.append(Example(text.decode(), document.title, reference, document, corpus))
     return examples

@@ -5,12 +5,14 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 
 import numpy as np
+from scipy.sparse import csr_array
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neural_network import MLPRegressor
 from sklearn.preprocessing import StandardScaler
 
 from clustersum.encoding.static import StaticEncoder
+from clustersum.evaluation.choice_fitting import fit_choice
 from clustersum.evaluation.corpus import Example
 from clustersum.salience.features import SENTENCE_FEATURES, WORD_FEATURES, Features
 from clustersum.salience.model import word_likelihood
@@ -22,8 +24,9 @@ _MOST_WORDS = 6000
 _LEAST_DOCUMENTS = 5  # rarer words and sentences are not stored
 _BOILERPLATE_SHARE = 0.01
 _ODDS_SHRINKAGE = 8.0
-_SAMPLES = 120_000
-_NETWORKS, _UNITS = 4, 12
+_CUE_SHRINKAGE = 20.0
+_SAMPLES, _SAMPLES_OF_A_DOCUMENT = 300_000, 200
+_NETWORKS, _UNITS = 4, 20
 _EQUAL_TRUST = 150  # documents at which a corpus counts as much as the profile beneath it
 
 
@@ -31,7 +34,7 @@ def fit_profile(examples: list[Example], encoder: StaticEncoder, base: Profile |
     trust = len(examples) / (len(examples) + _EQUAL_TRUST) if base else 1.0
     sizes = Counter(example.corpus for example in examples)
     # A large corpus counts for more than a small one, but not in proportion.
-    weights = np.array([sizes[example.corpus] ** -0.75 for example in examples])
+    weights = np.array([sizes[e.corpus] ** -0.75 / (1 + e.weak) for e in examples])
     profile = Profile(_word_table(examples, weights, base, trust), _boilerplate(examples))
     features = [
         Features(
@@ -46,12 +49,19 @@ def fit_profile(examples: list[Example], encoder: StaticEncoder, base: Profile |
     for described in features:
         described.own_odds = profile.describe(described.bag.words)[1]
         tables.append(described.of_sentences(word_likelihood(described, word_weights)).T)
-    hidden, output = _fit_networks(tables, _targets(examples), weights)
+    targets = _targets(examples)
+    hidden, output = _fit_networks(tables, targets, weights)
     if base:
-        hidden = np.concatenate([hidden, [base.hidden[name] for name in SENTENCE_FEATURES]], axis=1)
+        before = [base.hidden.get(name, [0] * len(base.output)) for name in SENTENCE_FEATURES]
+        hidden = np.concatenate([hidden, before], axis=1)
         output = np.concatenate([output * trust, np.array(base.output) * (1 - trust)])
     named = dict(zip(SENTENCE_FEATURES, hidden.round(4).tolist(), strict=True))
-    return replace(profile, hidden=named, output=output.round(5).tolist())
+    misses = [t - np.maximum(x @ hidden, 0) @ output for x, t in zip(tables, targets, strict=True)]
+    words = _with_cues(profile.words, features, misses, weights)
+    profile = replace(profile, words=words, hidden=named, output=output.round(5).tolist())
+    for described in features:
+        described.cues = profile.describe(described.bag.words)[-1]
+    return replace(profile, choice=fit_choice(examples, features, profile, encoder, base))
 
 
 def _word_table(
@@ -70,8 +80,8 @@ def _word_table(
     frequent = [word for word in shares if documents[word] >= _LEAST_DOCUMENTS]
     table = {word: list(row) for word, row in base.words.items()} if base else {}
     for word in sorted(frequent, key=lambda word: -shares[word])[:_MOST_WORDS]:
-        share, odds = table.get(word, (0.0, 0.0))
-        table[word] = [round(share + trust * (shares[word] - share), 3), odds]
+        share, odds, cue = table.get(word, (0.0, 0.0, 0.0))
+        table[word] = [round(share + trust * (shares[word] - share), 3), odds, cue]
     return table
 
 
@@ -121,10 +131,40 @@ def _with_word_model(
         evidence[rows] += likelihood * (1 - likelihood)
     steps = (surprise / (evidence + _ODDS_SHRINKAGE)).tolist()
     words = {
-        w: [share, round(odds + steps[numbers[w]], 2)] for w, (share, odds) in profile.words.items()
+        w: [share, round(odds + steps[numbers[w]], 2), cue]
+        for w, (share, odds, cue) in profile.words.items()
     }
     word_model = dict(zip(WORD_FEATURES, fitted.round(5).tolist(), strict=True))
     return replace(profile, words=words, word_model=word_model)
+
+
+def _with_cues(
+    words: dict[str, list[float]],
+    features: list[Features],
+    misses: list[np.ndarray],
+    weights: np.ndarray,
+) -> dict[str, list[float]]:
+    """Words such as "decided" or "pictured" say more of their sentence than the network sees."""
+    numbers = {word: number for number, word in enumerate(words)}
+    bags = [described.bag for described in features]
+    columns = [np.array([numbers.get(w, len(words)) for w in b.words])[b.columns] for b in bags]
+    starts = np.cumsum([0, *np.concatenate([np.diff(bag.starts) for bag in bags])])
+    presence = np.concatenate([described.presence for described in features])
+    table = csr_array(
+        (presence, np.concatenate(columns), starts), (len(starts) - 1, len(words) + 1)
+    )
+    table = table[:, :-1]
+    before = np.array([cue for _, _, cue in words.values()])
+    sizes = np.array([bag.size for bag in bags])
+    shares = (weights * sizes**-0.85).repeat(sizes)
+    left = np.concatenate([miss - miss.mean() for miss in misses]) - table @ before
+    ridge = Ridge(_CUE_SHRINKAGE, fit_intercept=False, solver="lsqr")
+    steps = ridge.fit(table, left, shares / shares.mean()).coef_ if words else before
+    cues = (before + steps).round(2).tolist()
+    return {
+        w: [share, odds, cue + 0.0]
+        for (w, (share, odds, _)), cue in zip(words.items(), cues, strict=True)
+    }
 
 
 def _targets(examples: list[Example]) -> list[np.ndarray]:
@@ -169,7 +209,8 @@ def _sample(
     """Rows drawn so that a long document does not drown a short one."""
     lengths = np.array([len(table) for table in tables])
     chances = (weights * lengths**-0.85).repeat(lengths)
-    rows = np.random.default_rng(seed).choice(len(chances), _SAMPLES, p=chances / chances.sum())
+    size = min(_SAMPLES, 100_000 + _SAMPLES_OF_A_DOCUMENT * len(tables))
+    rows = np.random.default_rng(seed).choice(len(chances), size, p=chances / chances.sum())
     return np.concatenate(tables)[rows].astype(float), np.concatenate(targets)[rows]
 
 

@@ -1,4 +1,4 @@
-"""A salience profile: word statistics, two small models and known boilerplate, as plain JSON."""
+"""A salience profile: word statistics, three small models and known boilerplate, as plain JSON."""
 
 import hashlib
 import json
@@ -15,7 +15,7 @@ from clustersum.memo import Memo
 from clustersum.text.words import identity
 
 FORMAT = "clustersum-profile"
-VERSION = 1
+VERSION = 2
 SHIPPED = Path(__file__).with_name("salience.json")
 RARITY_FLOOR = 0.01  # the share of documents that an unlisted word is taken to be in
 
@@ -33,7 +33,8 @@ def boilerplate_key(normalized: str) -> str:
 
 @dataclass
 class Profile:
-    # word -> [share of documents that have it, its own log-odds of being in a reference]
+    # word -> [share of documents that have it, its own log-odds of being in a reference,
+    # and what it adds to its sentence's score]
     words: dict[str, list[float]]
     boilerplate: frozenset[str] = frozenset()
     # Logistic regression: is a word in the reference? Feature name -> weight.
@@ -41,6 +42,8 @@ class Profile:
     # One hidden layer: how good is a sentence? Feature name -> a weight for each hidden unit.
     hidden: dict[str, list[float]] = field(default_factory=dict)
     output: list[float] = field(default_factory=list)
+    # How good is a whole summary? Term -> weight.
+    choice: dict[str, float] = field(default_factory=dict)
 
     @classmethod
     def load(cls, path: str | Path | None) -> "Profile":
@@ -58,12 +61,16 @@ class Profile:
             raise ValueError("it is not a profile")
         if stored["version"] > VERSION:
             raise ValueError(f"its version is {stored['version']}, so upgrade clustersum")
+        if stored["version"] == 1:  # it judged single sentences alone
+            stored["words"] = {word: [*row, 0] for word, row in stored["words"].items()}
+            stored["choice"] = json.loads(SHIPPED.read_bytes())["choice"]
         return cls(
-            {word: [float(share), float(odds)] for word, (share, odds) in stored["words"].items()},
+            {word: [float(a), float(b), float(c)] for word, (a, b, c) in stored["words"].items()},
             frozenset(stored["boilerplate"]),
             dict(stored["word_model"]),
             dict(stored["hidden"]),
             list(stored["output"]),
+            dict(stored["choice"]),
         )
 
     def to_json(self) -> str:
@@ -73,6 +80,7 @@ class Profile:
             "word_model": self.word_model,
             "hidden": self.hidden,
             "output": self.output,
+            "choice": self.choice,
             "boilerplate": sorted(self.boilerplate),
             "words": self.words,
         }
@@ -82,17 +90,17 @@ class Profile:
         return hashlib.sha256(self.to_json().encode()).hexdigest()[:16]
 
     def describe(self, words: list[str]) -> np.ndarray:
-        """Rows: rarity, own log-odds, length in budget words, is a number, is personal, is tiny."""
+        """Rows: rarity, own log-odds, length in words, is a number, is personal, is tiny, cue."""
         packed = b"".join(map(self._traits.__getitem__, words))
         return np.frombuffer(packed).reshape(len(words), -1).T
 
     @cached_property
     def _traits(self) -> Memo[bytes]:
         def pack(word: str) -> bytes:
-            share, odds = self.words.get(word, (0, 0))
+            share, odds, cue = self.words.get(word, (0, 0, 0))
             han = "\u2e80" <= word[:1] <= "\u9fff"
             tiny = len(word) < (2 if han else 3)
             traits = (len(word) if han else 1, word[:1].isdigit(), word in _PERSONAL, tiny)
-            return struct.pack("6d", rarity(share), odds, *traits)
+            return struct.pack("7d", rarity(share), odds, *traits, cue)
 
         return Memo(pack)

@@ -6,49 +6,59 @@ from typing import NamedTuple
 import numpy as np
 
 from clustersum.salience.features import Features, unit_rows
-from clustersum.text.words import HAS_HAN
 
-_MOST_BLOCKS = 150  # longer documents are read in blocks of several sentences
+_BLOCKS_IN_A_PASSAGE = 13  # longer documents are read in blocks of several sentences
 _LEAST_PASSAGE = 3
-_MOST_PASSAGES = 12
+_USUAL_PASSAGES, _MOST_PASSAGES = 12, 100
 # Passages are one topic if their sentences are this alike, relative to those within each.
 _RELATED = 0.265
 _UNRELATED = 0.125  # and certainly two topics from here down
 _MEANING = 0.6  # the weight of static vectors, which relate sentences that share no word
-_CHANCE = 0.1  # a cosine below this says nothing
+_CHANCE = 0.2  # a cosine below this says nothing
 _DOUBT = 0.1  # added to both sides, so that passages with few repeated words are not told apart
 
 
 class Topics(NamedTuple):
     labels: np.ndarray  # for each sentence
     certainty: np.ndarray  # for each topic, from 0 to 1: how clearly it stands apart
+    openings: np.ndarray  # the first sentence of each later topic
 
 
-def find_topics(features: Features) -> Topics:
-    """Most articles have one topic."""
+def find_topics(features: Features, room: int | None) -> Topics:
+    """Most articles have one. `room` is how many a summary could cover; None is any number."""
     bag = features.bag
     if bag.size < 2 * _LEAST_PASSAGE:
-        return Topics(np.zeros(bag.size, int), np.zeros(1))
-    block_size = -(-bag.size // _MOST_BLOCKS)
+        return Topics(np.zeros(bag.size, int), np.zeros(1), np.zeros(0, int))
+    most = _MOST_PASSAGES if room is None else min(_MOST_PASSAGES, max(_USUAL_PASSAGES, 2 * room))
+    block_size = -(-bag.size // (_BLOCKS_IN_A_PASSAGE * min(most, 50)))
     sums = _similarity_sums(features, block_size)
-    cuts = _passages(sums)
+    cuts = _passages(sums, most)
     corners = sums[cuts][:, cuts]
     between = corners[1:, 1:] - corners[1:, :-1] - corners[:-1, 1:] + corners[:-1, :-1]
     sizes = cuts[1:] - cuts[:-1]
     labels, certainty = _merge(between, sizes.astype(float))
-    return Topics(labels.repeat(sizes * block_size)[: bag.size], certainty)
+    labels = labels.repeat(sizes)
+    if len(certainty) > 1:
+        labels = _with_edges_settled(labels, np.diff(np.diff(sums, axis=0), axis=1))
+    labels, real = labels.repeat(block_size)[: bag.size], features.real.nonzero()[0]
+    openings = np.sort(real[np.unique(labels[real], return_index=True)[1]])[1:]
+    return Topics(labels, certainty, openings)
 
 
-def later_openings(features: Features, topics: Topics) -> np.ndarray:
-    """For each sentence, how certainly it opens a new story, from 0 to 1."""
-    document, openings = features.document, np.zeros(features.bag.size)
-    if len(topics.certainty) > 1:
-        for topic, row in enumerate(np.unique(topics.labels, return_index=True)[1]):
-            # In Chinese, a space may be where one story's last line runs into the next story.
-            run_on = " " in document.normalized[row] and HAS_HAN.search(document.normalized[row])
-            if features.position[row] and document.opens_paragraph[row] and not run_on:
-                openings[row] = topics.certainty[topic]
-    return openings
+def _with_edges_settled(labels: np.ndarray, similarity: np.ndarray) -> np.ndarray:
+    """Cutting leaves a loose sentence to the looser passage. It belongs to the more alike."""
+    labels = labels.copy()
+    for cut in np.flatnonzero(np.diff(labels)) + 1:
+        sides = labels[cut - 1], labels[cut]
+        for block, other in ((cut - 1, sides[1]), (cut, sides[0])):
+            own, theirs = (
+                similarity[block, labels == labels[block]],
+                similarity[block, labels == other],
+            )
+            if len(own) > 1 and theirs.mean() > own.mean() + 1e-6:
+                labels[block] = other
+                break
+    return labels
 
 
 def _similarity_sums(features: Features, block_size: int) -> np.ndarray:
@@ -69,10 +79,10 @@ def _similarity_sums(features: Features, block_size: int) -> np.ndarray:
     return sums
 
 
-def _passages(sums: np.ndarray) -> np.ndarray:
+def _passages(sums: np.ndarray, most: int) -> np.ndarray:
     """The cuts that give the most cohesive passages, by dynamic programming."""
     blocks = len(sums) - 1
-    count = max(2, min(_MOST_PASSAGES, blocks // 5 + 1))
+    count = max(2, min(most, blocks // 5 + 1))
     edges, diagonal = np.arange(blocks + 1), sums.diagonal()
     lengths = edges[:, None] - edges  # [end, start]
     cohesion = (diagonal[:, None] + diagonal - 2 * sums) / np.maximum(lengths, 1)
@@ -86,7 +96,7 @@ def _passages(sums: np.ndarray) -> np.ndarray:
     return np.array([0, *reversed(cuts)])
 
 
-def _merge(between: np.ndarray, sizes: np.ndarray) -> Topics:
+def _merge(between: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Join the most related groups of passages until the rest are unrelated."""
     # Plain lists: at a dozen passages they are faster than arrays.
     totals, size = between.tolist(), sizes.tolist()
@@ -104,7 +114,7 @@ def _merge(between: np.ndarray, sizes: np.ndarray) -> Topics:
         if related < _RELATED:
             closest = [max(pair[0] for pair in pairs if topic in pair[1:]) for topic in alive]
             certainty = ((_RELATED - np.array(closest)) / (_RELATED - _UNRELATED)).clip(0, 1)
-            return Topics(np.array([alive.index(label) for label in labels]), certainty)
+            return np.array([alive.index(label) for label in labels]), certainty
         alive.remove(b)
         inside = totals[a][a] + totals[b][b] + 2 * totals[a][b]
         for other in alive:
@@ -112,4 +122,4 @@ def _merge(between: np.ndarray, sizes: np.ndarray) -> Topics:
         totals[a][a] = inside
         size[a] += size[b]
         labels = [a if label == b else label for label in labels]
-    return Topics(np.zeros(len(labels), int), np.zeros(1))
+    return np.zeros(len(labels), int), np.zeros(1)

@@ -13,8 +13,19 @@ from clustersum.text.words import HAS_HAN, terms
 
 _PER_SENTENCE = 12
 _PER_CLUSTER = 5
+_NEIGHBOURS = 2
 _LEAST_RARITY = 1.3  # in about a quarter of all documents
 _JIEBA_MEDIAN = 11.95
+
+
+def words_around(features: Features, row: int) -> dict[str, float]:
+    """A pick stands for the sentences most like it, so their words count too, for less."""
+    weights = Counter(weigh_words(features, row))
+    likeness = (features.directions @ features.directions[row]).round(5)
+    for other in (-likeness).argsort(kind="stable")[: 1 + _NEIGHBOURS].tolist():
+        if other != row and likeness[other] > 0:
+            weights.update({word: w / 2 for word, w in weigh_words(features, other).items()})
+    return dict(weights.most_common(_PER_SENTENCE))
 
 
 def weigh_words(features: Features, row: int) -> dict[str, float]:

@@ -31,25 +31,25 @@ def eligible(document: Document, settings: Settings) -> tuple[np.ndarray, int]:
 
 def _count(size: int, settings: Settings) -> int:
     if settings.sentences == "auto":
-        return MOST_BY_DEFAULT
+        return size
     if isinstance(settings.sentences, int):
         return settings.sentences
     if settings.ratio is not None:
         # As in bert-extractive-summarizer, the kept first sentence comes on top of the ratio.
         extra = int(settings.keep_first and settings.pick == "nearest" and size > 1)
         return extra + max(1, int((size - extra) * settings.ratio + 1e-9))
-    if settings.max_words is not None:
+    if settings.max_words or settings.max_chars or settings.token_budget:
         return size
     return min(max(1, size // 5), MOST_BY_DEFAULT)
 
 
-def fill(order: list[int], lengths: list[int], count: int, budget: float) -> list[int]:
+def fill(order: list[int], costs: np.ndarray, count: int, limits: np.ndarray) -> list[int]:
     """Take sentences in `order`, skipping those that no longer fit."""
     taken: list[int] = []
     for row in order:
         if len(taken) == count:
             break
-        if lengths[row] <= budget:
+        if (costs[row] <= limits).all():
             taken.append(row)
-            budget -= lengths[row]
+            limits = limits - costs[row]
     return taken

@@ -2,25 +2,16 @@
 
 import numpy as np
 
-from clustersum.salience.features import unit_rows
-from clustersum.selection.clustering import Clusters, cluster, squared_distances
-from clustersum.settings import Settings
+from clustersum.selection.clustering import Clusters, squared_distances
 
-_SHARPNESS = 3.0  # a sentence weighs e^3 times one that is a standard deviation less salient
-_TOPIC_DISTANCE = 1.3  # in typical distances of a sentence from the document's centre
+_PARAPHRASE = 0.85  # the cosine from which two sentences make one point
 
 
-def salient_clusters(
-    points: np.ndarray, priorities: np.ndarray, topics: np.ndarray, k: int, settings: Settings
-) -> Clusters:
-    """Clusters that gather round salient sentences and keep unrelated topics apart."""
-    if topics.any():
-        spread = np.sqrt(((points - points.mean(axis=0)) ** 2).sum(axis=1).mean())
-        apart = np.eye(topics.max() + 1)[topics] * spread * _TOPIC_DISTANCE
-        points = np.concatenate([points, apart], axis=1)
-        points = unit_rows(points) if settings.distance == "cosine" else points
-    weights = np.exp(_SHARPNESS * (priorities - priorities.max()).clip(-10))
-    return cluster(points, k, settings, weights)
+def paraphrases(vectors: np.ndarray, labels: np.ndarray) -> list[int]:
+    """For each row, the first one of its cluster that says the same: often itself."""
+    same = (labels[:, None] == labels) & ((vectors @ vectors.T).round(3) >= _PARAPHRASE)
+    np.fill_diagonal(same, True)
+    return same.argmax(axis=1).tolist()
 
 
 def best_members(labels: np.ndarray, merits: np.ndarray) -> list[int]:

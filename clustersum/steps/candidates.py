@@ -16,12 +16,10 @@ class Candidate(NamedTuple):
     text: str  # as it is read
     speaker: str
     verbatim: str | None  # None where it equals `text`
-    words: int
     shortened: int | None = None  # the length of `text` within the budget, if the whole exceeds it
     shortened_end: int | None = None
     score: float = 0
-    priority: float | None = None  # None: not to be chosen, and listed only for its vector
-    topic: int = 0
+    rank: int | None = None  # None: not to be chosen, and listed only for its vector
     keywords: dict[str, float] | None = None
 
     @property
@@ -42,8 +40,9 @@ class Shortlisted:
     status: str = "ok"
     detail: str | None = None
     sentence_count: int | None = None
-    count: int = 0  # clusters to form
+    count: int = 0  # picks, or clusters to form
     most: int = 0  # sentences to take at most
+    clustered: bool = False  # whether the clusters decide how many are taken
     candidates: list[Candidate] = field(default_factory=list)
     embed: bool = False  # whether the candidates still need vectors
     vectors: np.ndarray | None = None

@@ -1,17 +1,13 @@
-"""Step three: cluster the candidates and take one from each cluster."""
+"""Step three: cluster the candidates, and take no point twice."""
 
 import numpy as np
 
 from clustersum.salience.features import unit_rows
+from clustersum.selection.budget import Budget
 from clustersum.selection.clustering import cluster, natural_count, project
 from clustersum.selection.keywords import cluster_keywords
-from clustersum.selection.length import fill
-from clustersum.selection.picking import (
-    best_members,
-    nearest_members,
-    nearest_unused,
-    salient_clusters,
-)
+from clustersum.selection.length import MOST_BY_DEFAULT, fill
+from clustersum.selection.picking import best_members, nearest_members, nearest_unused, paraphrases
 from clustersum.settings import Settings
 from clustersum.steps.candidates import Candidate, Shortlisted, failure_detail
 from clustersum.summary import Sentence, Summary
@@ -21,37 +17,43 @@ from clustersum.text.words import join_sentences
 Ranked = tuple[list[int], list[int], list[float]]
 
 
-def pick(listed: Shortlisted, settings: Settings) -> Summary:
+def pick(listed: Shortlisted, settings: Settings, budget: Budget) -> Summary:
     """A document that cannot be summarized gets a status. Only a machine's fault is raised."""
     if listed.status != "ok":
         return Summary(listed.status, listed.detail, sentence_count=listed.sentence_count)
     if listed.embed and listed.vectors is None:
         return Summary("failed", "the model gave no vector for a sentence")
     try:
-        return _summarize(listed, settings)
+        return _summarize(listed, settings, budget)
     except Exception as error:
         return Summary("failed", failure_detail("pick", error))
 
 
-def _summarize(listed: Shortlisted, settings: Settings) -> Summary:
-    rows = [row for row, c in enumerate(listed.candidates) if c.priority is not None]
-    candidates = [listed.candidates[row] for row in rows]
+def _summarize(listed: Shortlisted, settings: Settings, budget: Budget) -> Summary:
+    rows = [row for row, c in enumerate(listed.candidates) if c.rank is not None]
+    whole = [listed.candidates[row] for row in rows]
     vectors = None if listed.vectors is None else listed.vectors[rows]
-    order, labels, scores = _rank(candidates, vectors, listed.count, settings)
-
-    budget = settings.max_words or np.inf
-    most = len(set(labels)) if settings.sentences == "auto" else listed.most
-    chosen = sorted(fill(order, [c.words for c in candidates], most, budget))
-    if settings.max_words and (not chosen or (settings.keep_first and chosen[0] != 0)):
-        chosen = order[:1]
-        candidates[order[0]] = candidates[order[0]].within_budget()
+    if settings.pick == "salience" and not listed.clustered:
+        (order, labels, scores), most = (
+            _without_paraphrases(whole, vectors, listed.count, settings),
+            listed.count,
+        )
+    else:
+        order, labels, scores = _by_clusters(whole, vectors, listed.count, settings)
+        most = len(set(labels)) if listed.clustered else listed.most
+    candidates = [candidate.within_budget() for candidate in whole]
+    chosen = _within(budget, order, most, whole, settings)
+    if not chosen or not candidates[chosen[0]].text:
+        return Summary(
+            "too_long", "not one character fits the budget", sentence_count=listed.sentence_count
+        )
 
     numbers = {label: n for n, label in enumerate(dict.fromkeys(labels[row] for row in chosen))}
     sentences = [
         Sentence(c.position, c.start, c.end, c.written, numbers[labels[row]], scores[row], c.source)
         for row, c in zip(chosen, map(candidates.__getitem__, chosen), strict=True)
     ]
-    parts = _as_read([candidates[row] for row in chosen], settings)
+    parts = _as_read([candidates[row] for row in chosen])
     summary = Summary("ok", listed.detail, join_sentences(parts), sentences, listed.sentence_count)
     summary.parts = parts
     if settings.keywords:
@@ -64,17 +66,52 @@ def _summarize(listed: Shortlisted, settings: Settings) -> Summary:
     return summary
 
 
-def _as_read(chosen: list[Candidate], settings: Settings) -> list[str]:
+def _within(
+    budget: Budget,
+    order: list[int],
+    most: int,
+    candidates: list[Candidate],
+    settings: Settings,
+) -> list[int]:
+    """The first of `order` that fit, in document order. A shortened sentence stands alone."""
+    if not budget:
+        return sorted(order[:most])
+    wanted_whole = settings.pick != "salience" and not settings.keep_first
+    costs = budget.costs([c.speaker + c.text for c in candidates])
+    taken = fill(order, costs, most, budget.limits)
+    if not taken or (taken[0] != order[0] and not wanted_whole):
+        return order[:1]
+    # A tokenizer may count two sentences as more than their sum.
+    while len(taken) > 1 and not budget.fits(
+        join_sentences(_as_read([candidates[row] for row in sorted(taken)]))
+    ):
+        taken.pop()
+    return sorted(taken)
+
+
+def _as_read(chosen: list[Candidate]) -> list[str]:
     """A speaker is named once for picks that follow each other."""
-    if settings.verbatim:
-        return [candidate.written for candidate in chosen]
     before = ["", *(candidate.speaker for candidate in chosen)]
     return [
         c.speaker * (c.speaker != last) + c.text for c, last in zip(chosen, before, strict=False)
     ]
 
 
-def _rank(
+def _without_paraphrases(
+    candidates: list[Candidate], vectors: np.ndarray | None, count: int, settings: Settings
+) -> Ranked:
+    order = sorted(range(len(candidates)), key=lambda row: candidates[row].rank or 0)
+    labels = list(range(len(candidates)))
+    if vectors is not None and count < len(candidates):
+        groups = cluster(project(vectors[order], settings), count, settings, np.ones(len(order)))
+        originals = paraphrases(unit_rows(vectors[order].astype(float)), groups.labels)
+        for row, original in zip(order, originals, strict=True):
+            labels[row] = order[original]
+        order.sort(key=lambda row: labels[row] != row)
+    return order, labels, [c.score for c in candidates]
+
+
+def _by_clusters(
     candidates: list[Candidate], vectors: np.ndarray | None, k: int, settings: Settings
 ) -> Ranked:
     auto = settings.sentences == "auto"
@@ -82,7 +119,7 @@ def _rank(
         everything = list(range(len(candidates)))
         return everything, everything, [c.score for c in candidates]
     if auto:
-        k = natural_count(project(vectors, settings), k, settings)
+        k = natural_count(project(vectors, settings), min(k, MOST_BY_DEFAULT), settings)
     if not settings.keep_first:
         return _cluster_and_rank(candidates, vectors, k, settings)
     order, labels, scores = _cluster_and_rank(candidates[1:], vectors[1:], max(1, k - 1), settings)
@@ -96,13 +133,9 @@ def _cluster_and_rank(
 ) -> Ranked:
     points = project(vectors, settings)
     if settings.pick == "salience":
-        merits = np.array([c.priority for c in candidates])
-        topics = np.array([c.topic for c in candidates])
-        # An automatic k was chosen for clusters that salience does not shape.
-        pull = np.zeros(len(merits)) if settings.sentences == "auto" else merits
-        clusters = salient_clusters(points, pull, topics, k, settings)
-        picks = best_members(clusters.labels, merits)
         scores = [c.score for c in candidates]
+        clusters, merits = cluster(points, k, settings, np.ones(len(points))), np.array(scores)
+        picks = best_members(clusters.labels, merits)
     else:
         clusters = cluster(points, k, settings)
         if settings.pick == "nearest":
@@ -115,6 +148,6 @@ def _cluster_and_rank(
             (unit_rows(points) * unit_rows(clusters.centres)[clusters.labels]).sum(axis=1).round(4)
         )
         scores = merits.tolist()
-    # The rest follow, to use what a word budget has left.
+    # The rest follow, to use what a budget has left.
     order = dict.fromkeys([*picks, *(-merits).argsort(kind="stable").tolist()])
     return list(order), clusters.labels.tolist(), scores

@@ -3,11 +3,13 @@
 from functools import cached_property
 from pathlib import Path
 
+from clustersum.encoding.counting import budget_tokenizer, token_counter
 from clustersum.encoding.static import StaticEncoder
 from clustersum.encoding.table import TokenTable
 from clustersum.encoding.transformer import TransformerEncoder
 from clustersum.salience.model import SalienceModel
 from clustersum.salience.profile import Profile
+from clustersum.selection.budget import Budget
 from clustersum.settings import Settings
 
 
@@ -25,12 +27,25 @@ class Model:
             self._bundle, self._table, self._settings, self._threads, self._gpu
         )
 
+    def tokenizer_json(self) -> str:
+        return (self._bundle / "tokenizer.json").read_text(encoding="utf-8")
+
 
 class Resources:
-    def __init__(self, settings: Settings, profile: Profile, model: Model) -> None:
-        self.settings = settings
+    def __init__(
+        self, settings: Settings, profile: Profile, model: Model, tokenizer: str | None = None
+    ) -> None:
+        """`tokenizer` is the budget's as JSON, for a worker that cannot fetch it."""
+        self.settings, self._tokenizer = settings, tokenizer
         self.salience = SalienceModel(profile)
         self.model = model
+
+    @cached_property
+    def budget(self) -> Budget:
+        if not self.settings.token_budget:
+            return Budget(self.settings)
+        stored = self._tokenizer or budget_tokenizer(self.settings) or self.model.tokenizer_json()
+        return Budget(self.settings, token_counter(stored))
 
     def changed(self, settings: Settings, profile: Profile | None = None) -> "Resources":
         """The same model under other settings, none of which may shape the model."""

@@ -37,6 +37,7 @@ class Document:
 
     title: str = ""
     sentence_count: int = 0  # repeats included
+    conversational: bool = False
     skipped: str | None = None  # which texts of a group could not be read
     places: list[Place] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)  # as they are read, without the speaker
@@ -47,6 +48,9 @@ class Document:
     courtesies: list[bool] = field(default_factory=list)
     sources: dict[int, str] = field(default_factory=dict)
     _in_view: list[tuple[View, int]] = field(default_factory=list)
+
+    def read(self, row: int) -> str:
+        return self.speakers[row] + self.texts[row]
 
     def verbatim(self, row: int) -> str:
         _, source, start, end = self.places[row]
@@ -63,6 +67,7 @@ class Document:
     def add(self, source: int, text: str, clauses: bool, verbatim: bool, seen: set[str]) -> None:
         self.sources[source] = text
         view, turns, conversational = read_prose(text, verbatim)
+        self.conversational |= conversational
         prose, starts, previous_end = view.text, [turn.start for turn in turns], 0
         turn, speaker = 0, ""
         for start, end in split_sentences(prose, clauses, speakers=not verbatim):

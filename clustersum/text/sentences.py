@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from clustersum.text.boundaries import sentence_ends
 from clustersum.text.markup.view import BREAK
-from clustersum.text.words import EMOJI, HAN, HAS_WORD, WORD, count_words, has_stops
+from clustersum.text.words import EMOJI, HAN, HAS_WORD, count_words, has_stops
 
 Span = tuple[int, int]
 
@@ -42,17 +42,6 @@ def split_sentences(text: str, clauses: bool = False, speakers: bool = True) -> 
             if HAS_WORD.search(text, *piece):
                 spans.append(_trim(text, *piece))
     return spans
-
-
-def shorten(sentence: str, max_words: int) -> str:
-    """The longest start of a sentence within the budget: whole clauses, or else whole words."""
-    words = list(WORD.finditer(sentence))
-    if len(words) <= max_words:
-        return sentence
-    head = sentence[: words[max_words - 1].end()]
-    clause_ends = [m.start() for m in _CLAUSE_END.finditer(sentence, 0, len(head) + 2)]
-    whole = sentence[: clause_ends[-1]] if clause_ends else ""
-    return whole if max_words <= 2 * count_words(whole) <= 2 * max_words else head
 
 
 def _other_ends(text: str) -> Iterator[int]:

@@ -4,8 +4,11 @@ import random
 import pytest
 
 from clustersum import Summarizer
+from clustersum.evaluation.corpus import read_examples
+from clustersum.evaluation.readability import has_unmet_reference
 from clustersum.evaluation.rouge import redundancy, rouge
-from tests.corpora import ROOT, article, sentence, write_parquet
+from clustersum.settings import Settings
+from tests.corpora import ROOT, TEXTS, article, sentence, write_parquet
 
 FOOTER = "Crews from the harbour and the railway bring you these reports."
 
@@ -82,3 +85,26 @@ def test_tune_says_when_there_is_no_gain(spark, command, tmp_path):
     )
     assert "no gain" in result.out
     assert command("tune", "--input", corpus, "--output", corpus).refused("did not write")
+
+
+def test_evaluate_without_references(spark, command, tmp_path):
+    text = "Subscribe to our newsletter today. " + TEXTS["library"]
+    corpus = write_parquet(
+        tmp_path / "in.parquet", text=[text], title=["Libraries open on Sundays"]
+    )
+    arguments = ("evaluate", "--input", corpus, "--preset", "fast", "--max-chars", 300)
+    methods = json.loads(command(*arguments, "--json").out)["methods"]
+    assert {name: scores["junk"]["mean"] for name, scores in methods.items()} == {
+        "clustersum": 0,
+        "lead": 100,
+    }
+    assert 50 < methods["clustersum"]["budget_used"]["mean"] <= 100
+    assert "unmet references" in command(*arguments).out
+    assert "ROUGE-1" in command(*arguments, "--reference-column", "title").out
+
+
+def test_an_unmet_reference():
+    text = b"The port closed. Ana Whitcombe runs it. Ships waited. Whitcombe apologized. She left."
+    [example] = read_examples([(text, None, None)], Settings())
+    summaries = ([0, 3], [0, 4], [1, 3, 4], [0, 2])
+    assert [has_unmet_reference(example, rows) for rows in summaries] == [True, True, False, False]

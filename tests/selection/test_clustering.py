@@ -4,10 +4,9 @@ from sklearn.cluster import KMeans
 
 from clustersum.selection.clustering import cluster, project
 from clustersum.selection.picking import (
-    best_members,
     nearest_members,
     nearest_unused,
-    salient_clusters,
+    paraphrases,
 )
 from clustersum.settings import Settings
 
@@ -50,8 +49,6 @@ def test_in_a_cluster_of_two_the_earlier_wins(seed):
     assert nearest_unused(points, clusters) == nearest_members(points, clusters.labels) == [0]
 
 
-def test_a_paraphrase_yields_to_a_less_salient_sentence():
-    points = project(np.array([[1, 0.05], [1, -0.05], [0, 1]]), Settings())
-    priorities = np.array([2.0, 1.9, 1.4])
-    clusters = salient_clusters(points, priorities, np.zeros(3, int), 2, Settings())
-    assert best_members(clusters.labels, priorities) == [0, 2]
+def test_only_close_members_of_one_cluster_are_paraphrases():
+    points = project(np.array([[1, 0.05], [0, 1], [1, -0.05], [0.7, 1]]), Settings())
+    assert paraphrases(points, np.array([0, 1, 0, 1])) == [0, 1, 0, 3]

@@ -1,7 +1,8 @@
 import pytest
 
 from clustersum.text.prose import read_prose
-from clustersum.text.sentences import shorten, split_sentences
+from clustersum.text.sentences import split_sentences
+from clustersum.text.shortening import shorten
 from clustersum.text.words import count_words, join_sentences, terms
 from tests.corpora import noise
 
@@ -98,12 +99,20 @@ def test_words_are_counted_as_in_a_word_processor():
     assert count_words("她说：“明天用 Spark 开工。”") == 8
 
 
-def test_shorten_prefers_a_clause_boundary():
-    assert (
-        shorten("The bridge is closed, and the road is flooded.", 6) == "The bridge is closed,"[:-1]
-    )
-    assert shorten("One two three four five.", 3) == "One two three"
-    assert shorten("港口今日重开，货轮陆续进港。", 8) == "港口今日重开"
+@pytest.mark.parametrize(
+    ("marked", "words"),
+    [
+        ("The bridge is closed|, and the road is flooded.", 6),
+        ("One two three| four five.", 3),
+        ("港口今日重开|，货轮陆续进港。", 8),
+        ("Older voters want tax cuts| after a poll of the country.", 7),
+        ("The mayor thanked her rival| Sam Example for it.", 6),
+        ("After the storm, the port reopened| on Monday morning.", 7),
+    ],
+)
+def test_shorten_cuts_at_a_safe_place(marked, words):
+    fits = lambda text: count_words(text) <= words  # noqa: E731
+    assert shorten(marked.replace("|", ""), fits) == marked.partition("|")[0]
 
 
 def test_joining_follows_the_script():

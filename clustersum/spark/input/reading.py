@@ -10,6 +10,7 @@ from pyspark.sql.types import NullType
 from clustersum.errors import UsageError, first_line
 from clustersum.settings import Settings
 from clustersum.spark.caching import Cache
+from clustersum.spark.columns import find
 from clustersum.spark.files import FILE
 from clustersum.spark.input.damage import DAMAGE, MALFORMED
 from clustersum.spark.input.delimited import read_csv
@@ -40,6 +41,8 @@ def read_input(
     if not frames:
         return None
     frame = merged(frames, settings) if len(frames) > 1 else next(iter(frames.values()))
+    if not find(frame.schema, "title") and any(find(f.schema, "title") for f in frames.values()):
+        frame = frame.withColumn("title", F.lit(None))  # so that the job can suggest it
     untyped = [field.name for field in frame.schema if isinstance(field.dataType, NullType)]
     return frame.withColumns(dict.fromkeys(untyped, F.lit(None).cast("string")))
 

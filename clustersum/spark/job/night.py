@@ -1,5 +1,6 @@
 """The nightly job: read, compare, summarize what is new, stage, check, publish."""
 
+import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from clustersum.errors import TooManyRejectedError, UsageError
 from clustersum.salience.model import load_profile
 from clustersum.settings import Settings
 from clustersum.spark.caching import caching
+from clustersum.spark.columns import find
 from clustersum.spark.hadoop_path import HadoopPath
 from clustersum.spark.input.listing import Listing
 from clustersum.spark.input.reading import read_input
@@ -90,6 +92,12 @@ def run_job(spark: SparkSession, settings: Settings) -> Record:
             seconds=Seconds(**seconds),
         )  # fmt: skip
         run.publish(record, staged.added, staged.retired)
+    unused = settings.pick == "salience" and not settings.title_column
+    if frame and unused and find(frame.schema, "title") and settings.text_column.lower() != "title":
+        print(
+            "the input has titles; --title-column title lets them guide the summaries",
+            file=sys.stderr,
+        )
     return record
 
 

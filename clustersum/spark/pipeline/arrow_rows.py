@@ -18,12 +18,11 @@ _CANDIDATE = {
     "position": pa.int32(), "source": pa.int32(), "start": pa.int32(), "end": pa.int32(),
     "text": pa.string(), "speaker": pa.string(), "verbatim": pa.string(),
     "shortened": pa.int32(), "shortened_end": pa.int32(),
-    "words": pa.int32(), "score": pa.float64(), "priority": pa.float64(),
-    "topic": pa.int32(), "keywords": pa.string(), "vector": pa.binary(),
+    "score": pa.float64(), "rank": pa.int32(), "keywords": pa.string(), "vector": pa.binary(),
 }  # fmt: skip
 _DOCUMENT = {
     "status": pa.string(), "detail": pa.string(), "sentence_count": pa.int32(),
-    "count": pa.int32(), "most": pa.int32(), "embed": pa.bool_(),
+    "count": pa.int32(), "most": pa.int32(), "clustered": pa.bool_(), "embed": pa.bool_(),
 }  # fmt: skip
 SENTENCE_ROWS = pa.schema({**_DOCUMENT, **_CANDIDATE})
 

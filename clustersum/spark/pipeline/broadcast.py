@@ -13,6 +13,7 @@ from pyspark import SparkFiles, TaskContext
 from pyspark.sql import SparkSession
 
 from clustersum.encoding.bundle import prepare_bundle
+from clustersum.encoding.counting import budget_tokenizer
 from clustersum.salience.profile import Profile
 from clustersum.settings import Settings
 from clustersum.steps.resources import Model, Resources
@@ -71,6 +72,7 @@ class BroadcastModel:
     profile: str  # as JSON
     bundle: str
     files: _InPlace | _Artifact | _Chunks
+    budget_tokenizer: str | None
 
     def open(self) -> Resources:
         """In a worker. Spark forgets broadcasts between tasks, so what is built is kept here."""
@@ -78,7 +80,7 @@ class BroadcastModel:
         if key not in _resources:
             _resources.clear()
             _resources[key] = Resources(
-                self.settings, Profile.from_json(self.profile), self._model()
+                self.settings, Profile.from_json(self.profile), self._model(), self.budget_tokenizer
             )
         return _resources[key]
 
@@ -121,7 +123,9 @@ def broadcast_model(
             sent[bundle.name] = _Chunks(
                 [(name, broadcast(chunk)) for name, chunk in _chunks(bundle)]
             )
-    return BroadcastModel(settings, profile.to_json(), bundle.name, sent[bundle.name])
+    return BroadcastModel(
+        settings, profile.to_json(), bundle.name, sent[bundle.name], budget_tokenizer(settings)
+    )
 
 
 def broadcast_for_one_run(
@@ -129,7 +133,13 @@ def broadcast_for_one_run(
 ) -> BroadcastModel:
     """A local master's workers are the driver's children, and need no second copy."""
     if str(spark.sparkContext.master).partition("[")[0] == "local":
-        return BroadcastModel(settings, profile.to_json(), bundle.name, _InPlace(bundle.absolute()))
+        return BroadcastModel(
+            settings,
+            profile.to_json(),
+            bundle.name,
+            _InPlace(bundle.absolute()),
+            budget_tokenizer(settings),
+        )
     return broadcast_model(spark, settings, profile, bundle)
 
 

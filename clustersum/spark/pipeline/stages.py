@@ -47,7 +47,7 @@ def summarize_documents(
     sentences = _shortlist(rows, ["sources", *carried], model, progress)
     if settings.encoder != "static":  # static vectors are a by-product of splitting
         sentences = _embed(sentences, model)
-    summaries = _pick(sentences.repartition(tasks, "route"), settings, carried)
+    summaries = _pick(sentences.repartition(tasks, "route"), model, carried)
 
     restored = [
         F.col(c).alias(f.name, metadata=f.metadata) for c, f in zip(aliases, kept, strict=True)
@@ -75,7 +75,8 @@ def _embed(sentences: DataFrame, model: BroadcastModel) -> DataFrame:
     return sentences.withColumn("vector", vector)
 
 
-def _pick(sentences: DataFrame, settings: Settings, carried: list[str]) -> DataFrame:
+def _pick(sentences: DataFrame, model: BroadcastModel, carried: list[str]) -> DataFrame:
+    settings = model.settings
     schema = StructType([*(sentences.schema[name] for name in carried), *summary_fields(settings)])
     large = sentences.sparkSession.conf.get("spark.sql.execution.arrow.useLargeVarTypes") == "true"
     # Spark 4.0 has no such parameter, and assumes UTC.
@@ -84,7 +85,7 @@ def _pick(sentences: DataFrame, settings: Settings, carried: list[str]) -> DataF
 
     def pick(table: pa.Table) -> pa.Table:
         # Spark sends timestamps in the session's zone, and wants them back in UTC.
-        return udfs.pick_group(table, settings, carried).cast(expected)
+        return udfs.pick_group(table, model, carried).cast(expected)
 
     # Spark's cost for each group exceeds that of clustering a document, so a group holds several.
     return sentences.groupBy("route", "chunk").applyInArrow(pick, schema)

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from pyspark import TaskContext
 
-from clustersum.settings import Settings
+from clustersum.selection.budget import Budget
 from clustersum.spark.pipeline import arrow_rows
 from clustersum.spark.pipeline.broadcast import BroadcastModel
 from clustersum.steps.candidates import Shortlisted
@@ -75,11 +75,13 @@ def embed_batches(batches: "Iterator[pd.Series]", model: BroadcastModel) -> "Ite
         yield pd.Series(vectors)
 
 
-def pick_group(table: pa.Table, settings: Settings, carried: list[str]) -> pa.Table:
+def pick_group(table: pa.Table, model: BroadcastModel, carried: list[str]) -> pa.Table:
+    settings = model.settings
+    budget = model.open().budget if settings.token_budget else Budget(settings)
     table = table.sort_by([("owner", "ascending"), ("position", "ascending")])
     firsts, shortlists = zip(*arrow_rows.gather(table, table["owner"].to_pylist()), strict=True)
     documents = table.select(["sources", *carried]).take(list(firsts))
     schema = arrow_rows.summary_schema(settings)
-    summaries = [pick(listed, settings) for listed in shortlists]
+    summaries = [pick(listed, settings, budget) for listed in shortlists]
     columns = arrow_rows.summary_columns(summaries, documents["sources"].to_pylist(), schema)
     return pa.table([*documents.select(carried).columns, *columns], [*carried, *schema.names])

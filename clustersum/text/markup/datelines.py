@@ -18,7 +18,8 @@ _AGENCY = re.compile(
 _ENGLISH = re.compile(
     rf"(?:(?:By|BY) {_NAME}(?:(?:,| and| for) {_NAME}){{0,3}}(?:{_DASH}| \| ){_NEXT})?"
     rf"(?:{_AGENCY.pattern}|{_CAPITALS}(?:, {_NAME}){{0,2}}?{_DATE}{_DASH}{_NEXT}"
-    rf"|(?:{_NAME}, {_NAME}{_DATE}{_DASH}|{_CAPITALS}(?: \({_SOURCE}\):?|:) )(?=(?:The|An?) ))?"
+    rf"|(?:{_NAME}, {_NAME}{_DATE}{_DASH}|{_CAPITALS}(?: \({_SOURCE}\):?|:) )(?=(?:The|An?) )"
+    rf"|{_NAME}(?:, {_NAME})? -- {_NEXT}(?![^.]{{0,80}} -- ))?"
 )
 _AGENCY_MARK = re.compile(rf"\((?:{_WIRES}\)|{_SOURCE}\) ?(?:--|—))")
 _SENTENCE_START = re.compile(r"\A|[\n\u2029]\s*|[.!?][\"”’']? +")

@@ -227,3 +227,12 @@ def test_copies_of_a_text_are_merged_before_they_are_shuffled(night, out, monkey
     night(id=range(50), text=["Same."] * 50)
     assert "partial_first" in plans[0]
     assert len(read_rows(out)) == 50
+
+
+def test_the_log_suggests_unused_titles(night):
+    columns = {"text": ["Hi."], "Title": ["Hello"]}
+    assert "--title-column title" in night(**columns).err
+    assert (
+        "--title-column"
+        not in night("--mode", "overwrite", "--title-column", "title", **columns).err
+    )

@@ -1,0 +1,59 @@
+"""Finds the set of sentences with the most worth, where each pair adds or costs something."""
+
+import numpy as np
+
+_WIDEST = 24
+_EFFORT = 6000  # sets tried for each pick; a long summary makes do with a narrower search
+
+
+def best_set(
+    worth: np.ndarray,
+    pairs: np.ndarray,
+    costs: np.ndarray,
+    limits: np.ndarray,
+    most: int,
+    first: int | None = None,
+) -> list[int]:
+    """Exactly `most` sentences if there is no limit, and else the best set within the limits.
+
+    `costs` has a row for each sentence and a column for each limit. `first` must be taken.
+    """
+    size = len(worth)
+    width = max(1, min(_WIDEST, _EFFORT // (size * max(1, min(most, size) // 4))))
+    # Sets of one size are compared by what they earn over the usual price of their room.
+    prices = _prices(worth, costs, limits)
+    taken, totals = np.zeros((1, size), bool), np.zeros(1)
+    gains, spent = worth[None], np.zeros((1, len(limits)))
+    best, best_total = taken[0], -np.inf
+    for step in range(min(most, size)):
+        closed = taken if step or first is None else np.arange(size)[None] != first
+        if len(limits):
+            closed = closed | (spent[:, None] + costs > limits).any(axis=2)
+        extended = np.where(closed, -np.inf, totals[:, None] + gains).ravel()
+        promise = (
+            extended - ((taken @ prices)[:, None] + prices).ravel() if len(limits) else extended
+        )
+        # One set is reached in several orders, always with the same total.
+        values, places = np.unique(-promise.round(6), return_index=True)
+        places = places[:width][values[:width] < np.inf]
+        if not len(places):
+            break
+        winner = extended.round(6).argmax()
+        if extended[winner] > best_total or not len(limits):
+            best, best_total = taken[winner // size].copy(), extended[winner]
+            best[winner % size] = True
+        parents, added = np.divmod(places, size)
+        taken, totals = taken[parents], extended[places]
+        taken[np.arange(len(added)), added] = True
+        gains, spent = gains[parents] + pairs[added], spent[parents] + costs[added]
+    return best.nonzero()[0].tolist()
+
+
+def _prices(worth: np.ndarray, costs: np.ndarray, limits: np.ndarray) -> np.ndarray:
+    """At the rate of the last sentence that a greedy filling would take."""
+    if not len(limits):
+        return np.zeros(len(worth))
+    shares = (costs / limits).max(axis=1) + 1e-9
+    order = (-worth / shares).argsort()
+    last = order[min(len(order) - 1, shares[order].cumsum().searchsorted(1))]
+    return shares * max(0, worth[last] / shares[last])

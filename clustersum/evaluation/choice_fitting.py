@@ -189,7 +189,7 @@ def _rouge_tasks(
     """At about the reference's length, in sentences and in words."""
     size, length = described.bag.size, count_words(example.reference)
     count = int(np.clip(round(length / described.lengths.mean() + 0.5), 2, 10))
-    words = max(40, int(length * random.uniform(0.9, 1.4))) if random.random() < 0.75 else 22
+    words = max(40, int(length * random.uniform(1, 2))) if random.random() < 0.85 else 22
     reference = tokenize(example.reference)
     wanted = grams(reference)
     is_word = np.array([isinstance(gram, str) for gram in wanted])

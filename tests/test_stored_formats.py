@@ -13,8 +13,9 @@ from tests.corpora import ROOT, TEXTS, cells, read_rows
 STORED = ROOT / "tests/stored"
 
 
-def test_a_version_1_profile():
-    summary = Summarizer(preset="fast", profile=STORED / "profile-1.json", sentences=1)(
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_profile(version):
+    summary = Summarizer(preset="fast", profile=STORED / f"profile-{version}.json", sentences=1)(
         TEXTS["tea"]
     )
     assert summary.sentences[0].index == 0

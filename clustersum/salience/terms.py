@@ -42,6 +42,10 @@ class Terms:
         pairs -= self.follows * (weights[jumps] @ self.own[jumps])
         return weights @ self.own, pairs + pairs.T
 
+    def unmet(self, need: str, picks: list[int]) -> np.ndarray:
+        """For each sentence, whether it has this one of NEEDS and no pick makes up for it."""
+        return self.own[TERMS.index(need)] + self.ties[TIES.index(need)][picks].sum(axis=0) > 0
+
     def of_summaries(self, taken: np.ndarray) -> np.ndarray:
         """TERMS for each row of `taken`, which has a 0 or 1 for each sentence."""
         totals = taken @ self.own.T

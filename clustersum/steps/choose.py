@@ -1,5 +1,6 @@
 """Chooses a whole summary, and the runners-up that may replace a paraphrase in it."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +18,8 @@ from clustersum.text.words import HAS_HAN
 
 _MOST_CONTENDERS = 400  # more are searched stretch by stretch, so that time stays linear
 _TO_CLUSTER = 40
-_RUNNERS_UP = 2
-_ALIKE = 0.55  # below this cosine of static vectors, two sentences are hardly ever paraphrases
+_RUNNERS_UP, _OF_A_TOPIC = 2, 6
+_ALIKE = 0.65  # below this cosine of static vectors, two sentences are hardly ever paraphrases
 _SCRAPPY = [FLAWS.index(flaw) for flaw in ("stray_quote", "question", "fragment")]
 _LEAST_SHARED = 0.02  # of the rarer words; a news article has five to ten times that
 _WELL_USED = 0.75  # of a budget
@@ -40,85 +41,94 @@ def choose(
         allowed = allowed & ~salience.furniture  # only an exact number is worth a byline
     if first is not None:
         allowed[first] = True
-    auto = settings.sentences == "auto"
-    room = room_in(budget, features.document.texts, most)
+    auto, room = settings.sentences == "auto", room_in(budget, features.document.texts, most)
     topics = find_topics(features, None if auto else room)
+    chooser = _Chooser(features, salience, topics, resources.salience.choice)
     if auto:
-        return _one_for_each_topic(features, salience, topics, allowed, first, most, resources)
+        return chooser.one_for_each_topic(allowed, first)
     if not budget and most > 1 and _is_a_list(features):
         return Choice(allowed.nonzero()[0].tolist(), min(most, int(allowed.sum())), clustered=True)
     rows = contenders(features, salience, topics, allowed, room)
-    stretches = np.array_split(rows, -(-len(rows) // _MOST_CONTENDERS))
-    if len(stretches) == 1:
-        return _among(features, salience, topics, rows, most, first, budget, resources)
-    picks: list[int] = []
-    for number, stretch in enumerate(stretches):
-        due = min(
-            len(stretch), round(min(room, len(rows)) * (number + 1) / len(stretches)) - len(picks)
-        )
-        found = _among(
-            features,
-            salience,
-            topics,
-            stretch,
-            due,
-            None if number else first,
-            UNLIMITED,
-            resources,
-        )
-        picks += found.rows[: found.taken]
+    if len(rows) <= _MOST_CONTENDERS:
+        return chooser.among(rows, most, first, budget)
+    picks = chooser.stretch_by_stretch(rows, min(room, len(rows)), first)
     spare = sorted(set(rows.tolist()) - set(picks), key=lambda row: -salience.scores[row])
     order = [*picks, *spare] if budget else picks
     return Choice(order, min(most, len(order)))
 
 
-def _among(
-    features: Features,
-    salience: Salience,
-    topics: Topics,
-    rows: np.ndarray,
-    most: int,
-    first: int | None,
-    budget: Budget,
-    resources: Resources,
-) -> Choice:
-    options = options_of(features, salience, topics, rows, budget)
-    worth, pairs = options.terms.weighed(resources.salience.choice)
-    if salience.furniture[rows].any():
-        worth = worth - salience.furniture[rows] * 2 * (np.abs(worth).max() + np.abs(pairs).sum())
-    forced = None if first is None else int(rows.searchsorted(first))
-    picks = best_set(worth, pairs, options.costs, budget.limits, most, forced)
-    gains = worth + pairs[picks].sum(axis=0)
-    others = [
-        place for place in (-gains.round(6)).argsort(kind="stable").tolist() if place not in picks
-    ]
-    if budget:
-        # The model weighs a sentence against others, but a generous budget is there to be used.
-        sound = ~features.flaws[rows][:, _SCRAPPY].any(axis=1)
-        generous = bool((options.costs.sum(axis=0) <= budget.limits).all())
-        for place in [place for place in others if sound[place] or generous]:
-            spent = options.costs[picks].sum(axis=0)
-            wanting = generous or (spent < _WELL_USED * budget.limits).all()
-            if (
-                len(picks) < most
-                and wanting
-                and (spent + options.costs[place] <= budget.limits).all()
-            ):
-                picks.append(place)
-                others.remove(place)
-    picks.sort(key=lambda place: (place != forced, -round(gains[place], 6)))
-    chosen = rows[picks]
-    runners = [row for row in rows[others].tolist() if not salience.furniture[row]]
-    in_doubt = len(picks) > 1 and _may_repeat(features, chosen)
-    return Choice([*chosen.tolist(), *runners[: _RUNNERS_UP * in_doubt]], len(picks))
+@dataclass(frozen=True)
+class _Chooser:
+    features: Features
+    salience: Salience
+    topics: Topics
+    weights: np.ndarray
+
+    def among(self, rows: np.ndarray, most: int, first: int | None, budget: Budget) -> Choice:
+        options = options_of(self.features, self.salience, self.topics, rows, budget)
+        worth, pairs = options.terms.weighed(self.weights)
+        furniture = self.salience.furniture[rows]
+        if furniture.any():
+            worth = worth - furniture * 2 * (np.abs(worth).max() + np.abs(pairs).sum())
+        forced = None if first is None else int(rows.searchsorted(first))
+        picks = best_set(worth, pairs, options.costs, budget.limits, most, forced)
+        gains = (worth + pairs[picks].sum(axis=0)).round(6)
+        others = [n for n in (-gains).argsort(kind="stable").tolist() if n not in picks]
+        safe = ~furniture & ~options.terms.unmet("splice", picks)
+        if budget:
+            sound = safe & ~self.features.flaws[rows][:, _SCRAPPY].any(axis=1)
+            picks = _topped_up(picks, others, sound, options.costs, budget.limits)[:most]
+        picks.sort(key=lambda place: (place != forced, -gains[place]))
+        in_doubt = len(picks) > 1 and _may_repeat(self.features, rows[picks])
+        runners = [n for n in others if safe[n] and n not in picks][: _RUNNERS_UP * in_doubt]
+        return Choice(rows[[*picks, *runners]].tolist(), len(picks))
+
+    def stretch_by_stretch(self, rows: np.ndarray, count: int, first: int | None) -> list[int]:
+        stretches, picks = np.array_split(rows, -(-len(rows) // _MOST_CONTENDERS)), list[int]()
+        for number, stretch in enumerate(stretches):
+            due = round(count * (number + 1) / len(stretches)) - len(picks)
+            found = self.among(stretch, due, None if number else first, UNLIMITED)
+            picks += found.rows[: found.taken]
+        return picks
+
+    def one_for_each_topic(self, allowed: np.ndarray, first: int | None) -> Choice:
+        """Topics that are passages are known by now. Those that alternate are left to clusters."""
+        order = (-self.salience.scores.round(5)).argsort(kind="stable")
+        order, labels = order[allowed[order]], self.topics.labels
+        picks = [] if first is None else [first]
+        if len(self.topics.certainty) == 1:
+            rows = list(dict.fromkeys([*picks, *order[:_TO_CLUSTER].tolist()]))
+            return Choice(rows, len(rows), clustered=True)
+        for topic in (-np.bincount(labels, self.features.lengths)).argsort(kind="stable").tolist():
+            own = order[labels[order] == topic]
+            if len(own) and (first is None or labels[first] != topic):
+                opening = np.sort(own[self.features.real[own]])[:1]
+                picks += self.among(np.union1d(own[:_OF_A_TOPIC], opening), 1, None, UNLIMITED).rows
+        return Choice(picks, len(picks))
+
+
+def _topped_up(
+    picks: list[int], others: list[int], sound: np.ndarray, costs: np.ndarray, limits: np.ndarray
+) -> list[int]:
+    """The model weighs a sentence against others, but a generous budget is there to be used."""
+    if (costs.sum(axis=0) <= limits).all():
+        return [*picks, *others]
+    for place in others:
+        spent = costs[picks].sum(axis=0)
+        if (
+            sound[place]
+            and (spent < _WELL_USED * limits).all()
+            and (spent + costs[place] <= limits).all()
+        ):
+            picks = [*picks, place]
+    return picks
 
 
 def _is_a_list(features: Features) -> bool:
     """Whether its sentences share next to no words, so that only their meaning can group them."""
     counts = features.sentence_counts[features.rarity > 1]
-    return 5 < features.bag.size <= _TO_CLUSTER and (counts > 1).sum() <= _LEAST_SHARED * len(
-        counts
-    )
+    few_shared = (counts > 1).sum() <= _LEAST_SHARED * len(counts)
+    return 5 < features.bag.size <= _TO_CLUSTER and few_shared
 
 
 def _may_repeat(features: Features, rows: np.ndarray) -> bool:
@@ -126,32 +136,3 @@ def _may_repeat(features: Features, rows: np.ndarray) -> bool:
     vectors = features.sketch[rows]
     scripts = {bool(HAS_HAN.search(features.document.texts[row])) for row in rows.tolist()}
     return len(scripts) > 1 or bool((np.triu(vectors @ vectors.T, 1) > _ALIKE).any())
-
-
-def _one_for_each_topic(
-    features: Features,
-    salience: Salience,
-    topics: Topics,
-    allowed: np.ndarray,
-    first: int | None,
-    most: int,
-    resources: Resources,
-) -> Choice:
-    """Topics that are passages are known by now. Those that alternate are left to clusters."""
-    order = (-salience.scores.round(5)).argsort(kind="stable")
-    order = order[allowed[order]]
-    kept = [] if first is None else [first]
-    if len(topics.certainty) == 1:
-        rows = list(dict.fromkeys([*kept, *order[:_TO_CLUSTER].tolist()]))
-        return Choice(rows, min(most, len(rows)), clustered=True)
-    picks = list(kept)
-    for topic in (-np.bincount(topics.labels, features.lengths)).argsort(kind="stable").tolist():
-        own = np.sort(order[topics.labels[order] == topic])
-        if len(own) and not (kept and topics.labels[first] == topic):
-            best = np.union1d(
-                order[topics.labels[order] == topic][: _RUNNERS_UP * 3], own[features.real[own]][:1]
-            )
-            picks += _among(features, salience, topics, best, 1, None, UNLIMITED, resources).rows[
-                :1
-            ]
-    return Choice(picks, len(picks))

@@ -47,9 +47,8 @@ def summarized(
             summaries.append(
                 checkpoints.summarize(Work(documents, distinct, size or 0), broadcast())
             )
-    return _with_damage(
-        rows.join(reduce(DataFrame.unionByName, summaries), HASH, "left")
-    ), count or 0
+    rows = rows.join(reduce(DataFrame.unionByName, summaries), HASH, "left")
+    return _with_damage(rows), count or 0
 
 
 def _with_damage(rows: DataFrame) -> DataFrame:

@@ -63,7 +63,7 @@ def show(title: str, rows: dict[str, dict[str, float]]) -> None:
     print(f"\n| {title} |", " | ".join(rows), "|")
     lines = {"News": NEWS, **{n: [n] for n in NEWS}, "Others": OTHERS, **{n: [n] for n in OTHERS}}
     for label, names in lines.items():
-        means = (np.mean([gains[name] for name in names]) for gains in rows.values())
+        means = (np.mean([gains.get(name, np.nan) for name in names]) for gains in rows.values())
         print(f"| {label} |", " | ".join(f"{mean:+.1f}" for mean in means), "|", flush=True)
 
 
@@ -90,7 +90,7 @@ def held_out(corpora: Corpora, resources: Resources, rows: int, peer_rows: int) 
         examples = [e for e in corpora[name] if is_held_out(e.text)][:rows]
         own = changed(resources, max_words=budget)
         gains["Rows held out"][name] = over_lead(examples, summarize_examples(examples, own), own)
-        for method, summaries in peers(examples[:peer_rows], own).items() if peer_rows else ():
+        for method, summaries in peers(examples[:peer_rows], own).items() if name in NEWS else ():
             gains[method][name] = over_lead(examples[:peer_rows], summaries, own)
     show("Shipped profile", gains)
     examples = [e for e in corpora["en_cnndm"] if is_held_out(e.text)]
@@ -192,8 +192,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--checks", default="left-out,held-out,stages")
-    parser.add_argument("--rows", type=int, default=500, help="at most, of each corpus")
-    parser.add_argument("--peer-rows", type=int, default=14, help="for the slow peers")
+    parser.add_argument("--rows", type=int, default=300, help="at most, of each corpus")
+    parser.add_argument("--peer-rows", type=int, default=14, help="of each news corpus")
     parser.add_argument("--glued", type=int, default=60, help="glued documents of each corpus")
     options = parser.parse_args()
     resources = load_resources(load_settings({}))

@@ -40,6 +40,8 @@ _SHRINKAGE, _EQUAL_TRUST = 1e-3, 150
 _READERS_OWN = (*FLAWS, *JUMPS, *NEEDS, "scrap", "unended", "item")
 # These mislead, yet are too rare among the labels to be weighed by them. They cost at least this.
 _MISLEADING = {"splice": -12.0, "undenied": -2.5}
+# A budget is topped up anyway. More reward for length would only let boilerplate in.
+_MOST = dict.fromkeys(_READERS_OWN, 0.0) | _MISLEADING | {"size*budget": 0.0}
 
 
 class Task(NamedTuple):
@@ -70,9 +72,7 @@ def fit_choice(
     bounds: list[tuple[float | None, float | None]]
     if read:
         start, pull = np.zeros(len(TERMS)), _SHRINKAGE
-        bounds = [
-            (None, _MISLEADING.get(name, 0.0) if name in _READERS_OWN else None) for name in TERMS
-        ]
+        bounds = [(None, _MOST.get(name)) for name in TERMS]
     else:
         choice = (base or Profile.load(None)).choice
         start, pull = (

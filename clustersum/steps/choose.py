@@ -76,7 +76,9 @@ class _Chooser:
         others = [n for n in (-gains).argsort(kind="stable").tolist() if n not in picks]
         safe = ~furniture & ~options.terms.unmet("splice", picks)
         if budget:
-            sound = safe & ~self.features.flaws[rows][:, _SCRAPPY].any(axis=1)
+            # Talk is made of questions and fragments, so there they are no scraps.
+            scraps = self.features.flaws[rows][:, _SCRAPPY].any(axis=1)
+            sound = safe & ~(scraps & (2 * scraps.sum() < len(rows)))
             picks = _topped_up(picks, others, sound, options.costs, budget.limits)[:most]
         picks.sort(key=lambda place: (place != forced, -gains[place]))
         in_doubt = len(picks) > 1 and _may_repeat(self.features, rows[picks])

@@ -118,7 +118,7 @@ def _is_full(found: _Break, page: _Page) -> bool:
     width, word = _width(found, page.doubled), _FIRST_WORD.match(found.after)
     assert word
     # In Chinese, a mark that may not open a line takes a character along.
-    slack = 3 * (1 + page.doubled) if HAS_HAN.search(found.before + found.after) else 1
+    slack = 2 * (1 + page.doubled) if HAS_HAN.search(found.before + found.after) else 1
     if width + slack + len(word[0]) > page.width:
         return 2 * width > page.width or len(word[0]) > 20
     return not page.exact and width >= _NEARLY_FULL * page.width
@@ -128,14 +128,15 @@ def _is_wrap(text: str, found: _Break, opening: str, page: _Page | None, stops: 
     """`opening` is the first line of the paragraph."""
     start, end, before, after, blanks, _ = found
     ended = _ENDED.search(before[-4:])
-    if blanks > (page.blanks if page else 0):
+    to_the_edge = page and page.exact and _width(found, page.doubled) >= page.width
+    indented = "\u3000" in text[start:end]  # as a Chinese paragraph starts
+    if blanks > (page.blanks if page else 0) or (indented and (ended or not to_the_edge)):
         return False
     if page and _is_full(found, page):
-        to_the_edge = page.exact and _width(found, page.doubled) >= page.width
         listing = ended or _LIST_ITEM.match(opening) or not page.exact
         item = _LIST_ITEM.match(after) and listing and not to_the_edge
         chinese_end = before[-1] == "." and HAS_HAN.match(before[-2:])
-        return not (item or chinese_end or (ended and "\u3000" in text[start:end]))
+        return not (item or chinese_end)
     if _LIST_ITEM.match(after):
         return False
     if blanks < 0 and not ended and HAS_HAN.match(after) and len(before) >= _NARROWEST_PAGE:

@@ -64,7 +64,12 @@ def show(title: str, rows: dict[str, dict[str, float]]) -> None:
     lines = {"News": NEWS, **{n: [n] for n in NEWS}, "Others": OTHERS, **{n: [n] for n in OTHERS}}
     for label, names in lines.items():
         means = (np.mean([gains.get(name, np.nan) for name in names]) for gains in rows.values())
-        print(f"| {label} |", " | ".join(f"{mean:+.1f}" for mean in means), "|", flush=True)
+        print(
+            f"| {label} |",
+            " | ".join("" if np.isnan(mean) else f"{mean:+.1f}" for mean in means),
+            "|",
+            flush=True,
+        )
 
 
 def left_out(folder: Path, corpora: Corpora, resources: Resources, rows: int) -> None:

@@ -88,7 +88,7 @@ def test_tune_says_when_there_is_no_gain(spark, command, tmp_path):
 
 
 def test_evaluate_without_references(spark, command, tmp_path):
-    text = "Subscribe to our newsletter today. " + TEXTS["library"]
+    text = "Subscribe to our newsletter for daily updates. " + TEXTS["library"]
     corpus = write_parquet(
         tmp_path / "in.parquet", text=[text], title=["Libraries open on Sundays"]
     )

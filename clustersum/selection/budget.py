@@ -30,6 +30,10 @@ class Budget:
         rows = [[count(text) + gap for _, count, gap in self._set] for text in texts]
         return np.array(rows).reshape(len(texts), len(self._set))
 
+    def room(self, costs: np.ndarray) -> float:
+        """How many sentences of their mean cost the tightest limit holds."""
+        return float((self.limits / costs.mean(axis=0).clip(1)).min())
+
     def fits(self, text: str) -> bool:
         return all(count(text) <= limit for limit, count, _ in self._set)
 

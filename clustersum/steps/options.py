@@ -28,7 +28,7 @@ def options_of(
     document = features.document
     texts, beginnings = [document.read(row) for row in rows.tolist()], {}
     costs = budget.costs(texts)
-    room = float((budget.limits / costs.mean(axis=0).clip(1)).min()) if budget else None
+    room = budget.room(costs) if budget else None
     for place in np.flatnonzero((costs > budget.limits).any(axis=1)).tolist():
         row = int(rows[place])
         speaker, text = budget.beginning(document.speakers[row], document.texts[row])
@@ -43,5 +43,4 @@ def room_in(budget: Budget, texts: list[str], most: int) -> int:
     """About how many of these sentences a summary holds."""
     if not budget:
         return most
-    usual = budget.costs(texts[:: 1 + len(texts) // _SAMPLE]).mean(axis=0).clip(1)
-    return int(min(most, (budget.limits / usual).min() + 1))
+    return int(min(most, budget.room(budget.costs(texts[:: 1 + len(texts) // _SAMPLE])) + 1))

@@ -19,7 +19,7 @@ def shortlist(
     texts: Sequence[object], title: object, resources: Resources, list_all: bool = False
 ) -> Shortlisted:
     """A document that cannot be summarized gets a status. Only a machine's fault is raised."""
-    settings, _ = resources.settings, resources.budget
+    settings, _ = resources.settings, resources.budget  # a bad tokenizer is no document's fault
     try:
         document = read_document(texts, title, settings.unit == "clause", settings.verbatim)
         return _shortlisted(document, resources, list_all)
@@ -100,7 +100,6 @@ def _all_allowed(
         if fits.any():
             fits[allowed.argmax()] |= settings.keep_first
             allowed = fits
-        room = (budget.limits / costs[allowed].mean(axis=0).clip(1)).min()
-        most = min(most, max(1, int(room + 1e-9)))
+        most = min(most, max(1, int(budget.room(costs[allowed]) + 1e-9)))
     rows = allowed.nonzero()[0].tolist()
     return Choice(rows, min(most, len(rows)), settings.sentences == "auto")

@@ -18,7 +18,7 @@ def main() -> None:
     texts = read_texts(options.corpus)[: options.documents]
     ours = Summarizer(preset="classic-bert", model=options.model)
     every = Summarizer(preset="classic-bert", model=options.model, ratio=1)
-    read = [read_document([text], verbatim=True) for text in texts]
+    read = [read_document(text, verbatim=True) for text in texts]
     documents = [list(map(d.verbatim, range(len(d.texts)))) for d in read]
     documents = [
         [s for s in sentences if 40 < len(s) < 600] or sentences for sentences in documents

@@ -8,11 +8,17 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from clustersum.encoding.source import cache_folder, drop_damaged_downloads, locate, model_files
+from clustersum.encoding.source import (
+    cache_folder,
+    content_digest,
+    drop_damaged_downloads,
+    locate,
+    model_files,
+)
 from clustersum.errors import UsageError
 from clustersum.settings import Settings
 
-_LAYOUT = 1  # raise it when a conversion's result changes
+_LAYOUT = 2  # raise it when a conversion's result changes
 _SIZES = "sizes.json"
 _SHAPING = ("encoder", "layers", "combine", "pooling", "special_tokens", "max_tokens", "precision")
 
@@ -20,17 +26,29 @@ _SHAPING = ("encoder", "layers", "combine", "pooling", "special_tokens", "max_to
 def prepare_bundle(settings: Settings) -> Path:
     """The bundle for these settings. Only the first call downloads and converts."""
     settings = replace(settings, device=_device(settings))
-    model, tokenizer, bundle = _places(settings)
+    # A small file leads from a hub name, or a folder's paths and times, to the files' digest.
+    pointer = cache_folder() / f"name-{_digest(_names(settings))}"
+    with suppress(FileNotFoundError):
+        if _is_whole(bundle := _place(pointer.read_text(), settings)):
+            return bundle
+    folders = _folders(settings)
     try:
-        return bundle if _is_whole(bundle) else _built(model, tokenizer, settings, bundle)
+        return _from_files(folders, pointer, settings)
     except ValueError:
-        if not drop_damaged_downloads(model, tokenizer):
+        if not drop_damaged_downloads(*folders):
             raise
-    model, tokenizer, bundle = _places(settings, download=True)
-    return _built(model, tokenizer, settings, bundle)
+    return _from_files(_folders(settings, download=True), pointer, settings)
 
 
-def _built(model: Path, tokenizer: Path, settings: Settings, bundle: Path) -> Path:
+def _from_files(folders: tuple[Path, Path], pointer: Path, settings: Settings) -> Path:
+    bundle = _place(files := content_digest(*folders), settings)
+    if not _is_whole(bundle):
+        _built(*folders, settings, bundle)
+    pointer.write_text(files)
+    return bundle
+
+
+def _built(model: Path, tokenizer: Path, settings: Settings, bundle: Path) -> None:
     from clustersum.encoding.convert import convert
 
     with tempfile.TemporaryDirectory(dir=bundle.parent) as scratch:
@@ -41,19 +59,34 @@ def _built(model: Path, tokenizer: Path, settings: Settings, bundle: Path) -> Pa
         if not _is_whole(bundle):
             with suppress(FileNotFoundError):
                 bundle.rename(Path(scratch, "damaged"))
-            move_into_place(draft, bundle)
-    return bundle
+            _move_into_place(draft, bundle)
 
 
-def _places(settings: Settings, download: bool = False) -> tuple[Path, Path, Path]:
-    """The folders of the model, its tokenizer and their bundle."""
-    model = locate(settings.model, download=download)
-    tokenizer = locate(settings.tokenizer or settings.model, weights=False, download=download)
-    sources = (*model_files(model), *model_files(tokenizer))
-    files = [(str(f), f.stat().st_size, f.stat().st_mtime_ns) for f in sources]
-    key = [_LAYOUT, files, settings.device, [getattr(settings, name) for name in _SHAPING]]
-    name = f"bundle-{hashlib.sha256(repr(key).encode()).hexdigest()[:16]}"
-    return model, tokenizer, cache_folder() / name
+def _folders(settings: Settings, download: bool = False) -> tuple[Path, Path]:
+    """Of the model and of its tokenizer."""
+    revision = settings.model_revision
+    if revision and Path(settings.model).expanduser().is_dir():
+        raise UsageError("model_revision pins a hub model, and this is a folder; leave it out")
+    model = locate(settings.model, True, download, revision)
+    if settings.tokenizer:
+        return model, locate(settings.tokenizer, False, download)
+    return model, locate(settings.model, False, download, revision)
+
+
+def _names(settings: Settings) -> list[object]:
+    names = [settings.model, settings.tokenizer]
+    files = (file for name in names if name for file in model_files(Path(name).expanduser()))
+    stamps = [(str(f.resolve()), f.stat().st_size, f.stat().st_mtime_ns) for f in files]
+    return [*names, settings.model_revision, *stamps]
+
+
+def _place(files: str, settings: Settings) -> Path:
+    key = [_LAYOUT, files, settings.device, *(getattr(settings, name) for name in _SHAPING)]
+    return cache_folder() / f"bundle-{_digest(key)}"
+
+
+def _digest(key: list[object]) -> str:
+    return hashlib.sha256(repr(key).encode()).hexdigest()[:16]
 
 
 def _is_whole(bundle: Path) -> bool:
@@ -68,7 +101,7 @@ def _sizes(bundle: Path) -> dict[str, int]:
     return {str(file.relative_to(bundle)): file.stat().st_size for file in files}
 
 
-def move_into_place(draft: Path, bundle: Path) -> None:
+def _move_into_place(draft: Path, bundle: Path) -> None:
     try:
         draft.rename(bundle)
     except OSError:

@@ -1,6 +1,7 @@
 """Turns a checkpoint into a bundle, in the fastest form that stays close to fp32."""
 
 import copy
+import hashlib
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -8,11 +9,13 @@ from typing import Any
 
 import numpy as np
 import torch
+from tokenizers import Tokenizer
 
 from clustersum.encoding import onnx_graph, pretrained
+from clustersum.encoding.head import Head
 from clustersum.encoding.manifest import Manifest
+from clustersum.encoding.modules import head_of
 from clustersum.encoding.onnx_graph import build_graph
-from clustersum.encoding.source import content_digest
 from clustersum.encoding.table import TokenTable, write_table
 from clustersum.encoding.torch_engine import DTYPES, TorchEngine, drop_layers, has_fast_bf16
 from clustersum.encoding.transformer import TransformerEncoder
@@ -36,14 +39,16 @@ def convert(source: Path, tokenizer_source: Path, settings: Settings, bundle: Pa
     write_table(bundle, rows, tokenizer, exact=False)
     layers = _counted_layers(settings.layers, model.config.num_hidden_layers)
     limit = pretrained.token_limit(model, source, settings.max_tokens)
-    revision = content_digest(source, tokenizer_source)
+    head = head_of(source, tokenizer, settings)
+    head.write(bundle)
+    revision = _identity(model, tokenizer, head, limit)
     manifest = Manifest(revision, "static", "int8", "cpu", layers, max(layers), limit)
     if settings.encoder == "static":
         return manifest.write(bundle)
 
     probes = _PROBES.read_text(encoding="utf-8").splitlines()
     table, exact = TokenTable(bundle), TorchEngine(model, layers)
-    reference = TransformerEncoder(exact, table, manifest, settings, lanes=1)
+    reference = TransformerEncoder(exact, head, table, manifest, settings)
     expected = reference.encode(probes)
     for engine, precision in _forms(model, settings):
         manifest = replace(manifest, engine=engine, precision=precision)
@@ -73,6 +78,18 @@ def convert(source: Path, tokenizer_source: Path, settings: Settings, bundle: Pa
         f"in precision {settings.precision}, {settings.model} strays from fp32 "
         f"(cosine {worst:.3f}); use precision auto"
     )
+
+
+def _identity(model: Any, tokenizer: Tokenizer, head: Head, limit: int) -> str:
+    """Of what makes a vector, so that it is the same for the hub's files and for any copy."""
+    probes = tokenizer.encode(_PROBES.read_text(encoding="utf-8")).ids
+    digest = hashlib.sha256(
+        repr((sorted(tokenizer.get_vocab().items()), probes, head.to_json(), limit)).encode()
+    )
+    weights = {n: w.detach().numpy() for n, w in model.named_parameters() if "pooler" not in n}
+    for _, values in sorted((weights | head.weights).items()):
+        digest.update(np.ascontiguousarray(values).data)
+    return digest.hexdigest()[:16]
 
 
 def _counted_layers(layers: tuple[int, ...], total: int) -> list[int]:
@@ -114,7 +131,7 @@ def _depth_needed(model: Any, layers: list[int]) -> int:
     short = copy.deepcopy(model)
     drop_layers(pretrained.encoder_of(short), last)
     ids = np.arange(4, 9)[None]
-    same = np.allclose(TorchEngine(short, [last])(ids), TorchEngine(model, [last])(ids), atol=1e-5)
+    same = torch.allclose(*(TorchEngine(m, [last])(ids)[0] for m in (short, model)), atol=1e-5)
     return last if same else last + 1
 
 

@@ -32,9 +32,19 @@ class OnnxEngine:
     def _fp32(self) -> onnxruntime.InferenceSession:
         return _session(self._bundle / "fp32.onnx")
 
-    def __call__(self, ids: np.ndarray) -> list[np.ndarray]:
+    def __call__(self, ids: np.ndarray, mask: np.ndarray | None = None) -> list[np.ndarray]:
+        assert mask is None  # the graph runs on a CPU, where nothing is padded
         session = self._int8 if self._int8 and ids.shape[1] > _SHORT else self._fp32
         return session.run(None, {"tokens": self._table.lookup(ids)})
+
+    def array(self, values: np.ndarray) -> np.ndarray:
+        return values.astype(np.float32)
+
+    def sorted(self, states: np.ndarray) -> np.ndarray:
+        return np.sort(states, axis=1)
+
+    def fetch(self, values: np.ndarray) -> np.ndarray:
+        return values
 
 
 def _session(graph: Path, exact_products: bool = False) -> onnxruntime.InferenceSession:

@@ -1,6 +1,5 @@
 """Loads transformers checkpoints, never running code that ships with them."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +7,7 @@ import torch
 import transformers
 from tokenizers import Tokenizer
 
+from clustersum.encoding.modules import config_in
 from clustersum.errors import UsageError, first_line
 
 _USUAL_TOKEN_LIMIT = 512
@@ -39,7 +39,10 @@ def load_tokenizer(folder: Path) -> Tokenizer:
     bare_vocabulary = (folder / "vocab.txt").exists() and not (folder / "tokenizer.json").exists()
     loader = transformers.BertTokenizer if bare_vocabulary else transformers.AutoTokenizer
     try:
-        loaded = loader.from_pretrained(folder, trust_remote_code=False)
+        # Some releases of transformers forget that such a vocabulary is in lower case by default.
+        lower = config_in(folder, "tokenizer_config.json").get("do_lower_case", True)
+        options = {"do_lower_case": lower} if bare_vocabulary else {}
+        loaded = loader.from_pretrained(folder, trust_remote_code=False, **options)
         tokenizer: Tokenizer = loaded.backend_tokenizer
     except Exception as error:
         raise UsageError(
@@ -58,7 +61,7 @@ def first_position(model: Any) -> int:
 def token_limit(model: Any, folder: Path, asked: int | None) -> int:
     positions = getattr(model.config, "max_position_embeddings", -1)
     limit = positions - first_position(model) if positions > 0 else _USUAL_TOKEN_LIMIT
-    trained = folder / "sentence_bert_config.json"
-    if asked is None and trained.exists():
-        asked = json.loads(trained.read_bytes()).get("max_seq_length")
-    return min(limit, asked or _USUAL_TOKEN_LIMIT)
+    if asked is None and (folder / "modules.json").exists():
+        asked = config_in(folder, "tokenizer_config.json").get("model_max_length")
+        asked = config_in(folder, "sentence_bert_config.json").get("max_seq_length") or asked
+    return int(min(limit, asked or _USUAL_TOKEN_LIMIT))

@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,19 +12,39 @@ from clustersum.errors import UsageError, first_line
 
 _SMALL_FILES = ["*.json", "*.txt", "*.model"]
 _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")  # transformers reads .bin as data alone
+_STEPS = ("[0-9]_*/*.safetensors", "[0-9]_*/*.bin")  # of a sentence-transformers model
 
 
 def cache_folder() -> Path:
-    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    folder = Path(os.environ.get("CLUSTERSUM_CACHE") or home / "clustersum")
+    home = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "clustersum")
+    named = os.environ.get("CLUSTERSUM_CACHE")
+    if not named and not _is_writable(home):  # as under YARN
+        return _temporary_cache()
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        (folder := Path(named or home)).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise UsageError(f"cannot make {folder}: {error.strerror}; set CLUSTERSUM_CACHE") from None
     return folder
 
 
-def locate(name: str, weights: bool = True, download: bool = False) -> Path:
+def _is_writable(folder: Path) -> bool:
+    with suppress(OSError):
+        if folder.is_absolute():
+            folder.mkdir(parents=True, exist_ok=True)
+    return os.access(folder, os.W_OK)
+
+
+def _temporary_cache() -> Path:
+    folder = Path(tempfile.gettempdir(), f"clustersum-{os.getuid()}")
+    folder.mkdir(0o700, exist_ok=True)
+    if folder.is_symlink() or folder.stat().st_uid != os.getuid():
+        raise UsageError(f"{folder} is another user's; set CLUSTERSUM_CACHE")
+    return folder
+
+
+def locate(
+    name: str, weights: bool = True, download: bool = False, revision: str | None = None
+) -> Path:
     """The folder of a model or, without `weights`, of a tokenizer. Asks the hub only once."""
     folder = Path(name).expanduser()
     if folder.is_dir():
@@ -34,35 +55,50 @@ def locate(name: str, weights: bool = True, download: bool = False) -> Path:
         raise UsageError(f"model folder {name} does not exist; check the path")
 
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    usual = Path(os.environ.get("HF_HOME") or os.path.expanduser("~/.cache/huggingface"))
+    if not (os.environ.get("HF_HUB_CACHE") or (usual / "hub").is_dir() or _is_writable(usual)):
+        os.environ["HF_HOME"] = str(cache_folder() / "huggingface")
     import huggingface_hub
 
     try:
         marker = "config.json" if weights else "tokenizer_config.json"
-        cached = huggingface_hub.try_to_load_from_cache(name, marker)
-        if not download and isinstance(cached, str) and _complete(Path(cached).parent, weights):
+        cached = huggingface_hub.try_to_load_from_cache(name, marker, revision=revision)
+        if not download and isinstance(cached, str) and _is_fetched(Path(cached).parent, weights):
             return Path(cached).parent
         for pattern in _WEIGHTS:
-            wanted = [*_SMALL_FILES, pattern] if weights else _SMALL_FILES
-            folder = Path(huggingface_hub.snapshot_download(name, allow_patterns=wanted))
+            wanted = [*_SMALL_FILES, pattern, *_STEPS] if weights else _SMALL_FILES
+            folder = Path(
+                huggingface_hub.snapshot_download(name, revision=revision, allow_patterns=wanted)
+            )
             if _complete(folder, weights):
                 return folder
         reason = "it has no transformers weights or no tokenizer"
     except Exception as error:  # the hub's client raises its HTTP library's errors too
         reason = first_line(error)
     raise UsageError(
-        f"cannot get model {name!r} ({reason}); check the name and the network, or give a folder"
+        f"cannot get model {name!r} ({reason}); check the name and the network, "
+        "set HF_ENDPOINT to a mirror, or give a folder"
     )
 
 
 def _complete(folder: Path, weights: bool) -> bool:
     if weights:
-        has_weights = any(any(folder.glob(pattern)) for pattern in _WEIGHTS)
-        return has_weights and (folder / "config.json").is_file()
+        return _complete_weights(folder) and (folder / "config.json").is_file()
     return any(any(folder.glob(p)) for p in ("tokenizer.json", "vocab.*", "*.model"))
 
 
+def _is_fetched(folder: Path, weights: bool) -> bool:
+    steps = (step for kind in ("Dense", "LayerNorm") for step in folder.glob(f"[0-9]_{kind}"))
+    return _complete(folder, weights) and all(_complete_weights(step) for step in steps)
+
+
+def _complete_weights(folder: Path) -> bool:
+    return any(any(folder.glob(pattern)) for pattern in _WEIGHTS)
+
+
 def model_files(folder: Path) -> list[Path]:
-    return sorted(file for pattern in (*_SMALL_FILES, *_WEIGHTS) for file in folder.glob(pattern))
+    patterns = (*_SMALL_FILES, *_WEIGHTS, *_STEPS, "[0-9]_*/*.json")
+    return sorted(file for pattern in patterns for file in folder.glob(pattern))
 
 
 def drop_damaged_downloads(*folders: Path) -> bool:
@@ -82,7 +118,7 @@ def drop_damaged_downloads(*folders: Path) -> bool:
 
 
 def content_digest(*folders: Path) -> str:
-    """A revision that is the same for a hub model and for a copy of its folder."""
+    """Of their files, wherever they lie."""
     digest = hashlib.sha256()
     for folder in dict.fromkeys(folders):
         for file in model_files(folder):
@@ -104,6 +140,10 @@ def save_objects(given: dict[str, Any]) -> dict[str, Any]:
                     shutil.rmtree(folder, ignore_errors=True)
                     draft.rename(folder)
             saved[key] = str(folder)
-    if hasattr(given.get("model"), "save_pretrained") and not given.get("tokenizer"):
+    if (
+        hasattr(given.get("model"), "save_pretrained")
+        and not given.get("tokenizer")
+        and not _complete(Path(saved["model"]), weights=False)
+    ):
         raise UsageError("a model object needs its tokenizer; pass tokenizer= as well")
     return saved

@@ -30,11 +30,23 @@ class TorchEngine:
         card = gpu if gpu < torch.cuda.device_count() else 0
         return cls(model, manifest.layers, f"cuda:{card}" if manifest.device == "cuda" else "cpu")
 
-    def __call__(self, ids: np.ndarray) -> list[np.ndarray]:
+    def __call__(self, ids: np.ndarray, mask: np.ndarray | None = None) -> list[torch.Tensor]:
+        tokens = torch.from_numpy(ids).to(self._device)
+        attended = None if mask is None else torch.from_numpy(mask).to(self._device).long()
         with torch.inference_mode():
-            tokens = torch.from_numpy(ids).to(self._device)
-            states = self.model(input_ids=tokens, output_hidden_states=True).hidden_states
-            return [states[layer].float().cpu().numpy() for layer in self._layers]
+            output = self.model(
+                input_ids=tokens, attention_mask=attended, output_hidden_states=True
+            )
+            return [output.hidden_states[layer].float() for layer in self._layers]
+
+    def array(self, values: np.ndarray) -> torch.Tensor:
+        return torch.from_numpy(values.astype(np.float32)).to(self._device)
+
+    def sorted(self, states: torch.Tensor) -> torch.Tensor:
+        return states.sort(dim=1).values
+
+    def fetch(self, values: torch.Tensor) -> np.ndarray:
+        return values.cpu().numpy()
 
 
 def drop_layers(model: Any, depth: int) -> None:

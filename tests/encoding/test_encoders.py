@@ -19,7 +19,7 @@ from clustersum.steps.resources import Model
 from clustersum.text.document import read_document
 from tests.corpora import TEXTS
 
-SENTENCES = [*read_document(list(TEXTS.values())).normalized, "好", "x " * 300, "Привет, мир"]
+SENTENCES = [*read_document("\n".join(TEXTS.values())).normalized, "好", "x " * 300, "Привет, мир"]
 
 
 def cosines(found, expected):

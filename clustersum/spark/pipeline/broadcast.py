@@ -14,6 +14,7 @@ from pyspark.sql import SparkSession
 
 from clustersum.encoding.bundle import prepare_bundle
 from clustersum.encoding.counting import budget_tokenizer
+from clustersum.encoding.manifest import Manifest
 from clustersum.salience.profile import Profile
 from clustersum.settings import Settings
 from clustersum.steps.resources import Model, Resources
@@ -22,8 +23,8 @@ _CHUNK_BYTES = 32 << 20  # the JVM holds one at a time, so a large model needs n
 _MODELS_PER_WORKER = 2
 
 _sent: WeakKeyDictionary[Any, dict[str, Any]] = WeakKeyDictionary()
-_models: dict[tuple[str, int | None], Model] = {}
-_resources: dict[tuple[str, Settings, str], Resources] = {}
+_models: dict[tuple[str, int | None, int], Model] = {}
+_resources: dict[tuple[str, Settings, str, int], Resources] = {}
 
 
 @dataclass(frozen=True)
@@ -76,26 +77,26 @@ class BroadcastModel:
 
     def open(self) -> Resources:
         """In a worker. Spark forgets broadcasts between tasks, so what is built is kept here."""
-        key = (self.bundle, self.settings, self.profile)
+        task = TaskContext.get()
+        assert task
+        card = task.resources().get("gpu")
+        gpu = int(card.addresses[0]) if card and card.addresses[0].isdigit() else 0
+        key = (self.bundle, self.settings, self.profile, gpu)  # a later task may get another card
         if key not in _resources:
             _resources.clear()
-            _resources[key] = Resources(
-                self.settings, Profile.from_json(self.profile), self._model(), self.budget_tokenizer
-            )
+            model = self._model(max(1, int(task.cpus())), gpu)
+            profile = Profile.from_json(self.profile)
+            _resources[key] = Resources(self.settings, profile, model, self.budget_tokenizer)
         return _resources[key]
 
-    def _model(self) -> Model:
-        key = (self.bundle, self.settings.batch_tokens)
+    def _model(self, threads: int, gpu: int) -> Model:
+        key = (self.bundle, self.settings.batch_tokens, gpu)
         if key not in _models:
             if len(_models) >= _MODELS_PER_WORKER:
                 del _models[next(iter(_models))]
-            task = TaskContext.get()
-            assert task
-            card = task.resources().get("gpu")
-            os.environ["RAYON_NUM_THREADS"] = str(task.cpus())  # the tokenizer's threads
-            os.environ["TOKENIZERS_PARALLELISM"] = str(task.cpus() > 1).lower()
-            gpu = int(card.addresses[0]) if card and card.addresses[0].isdigit() else 0
-            _models[key] = Model(self.files.folder(self.bundle), self.settings, task.cpus(), gpu)
+            os.environ["RAYON_NUM_THREADS"] = str(threads)  # the tokenizer's
+            os.environ["TOKENIZERS_PARALLELISM"] = str(threads > 1).lower()
+            _models[key] = Model(self.files.folder(self.bundle), self.settings, threads, gpu)
         return _models[key]
 
 
@@ -106,7 +107,19 @@ def bundle_for(spark: SparkSession, settings: Settings) -> Path:
         settings = replace(
             settings, device="cuda" if gpus and settings.precision != "int8" else "cpu"
         )
-    return prepare_bundle(settings)
+    bundle = prepare_bundle(settings)
+    chosen = Manifest.read(bundle)
+    if (settings.precision, chosen.precision, chosen.device) == (
+        "auto",
+        "bf16",
+        "cpu",
+    ) and not is_local(spark):
+        return prepare_bundle(replace(settings, precision="fp32"))  # bf16 crawls on most processors
+    return bundle
+
+
+def is_local(spark: SparkSession) -> bool:
+    return not is_connect(spark) and str(spark.sparkContext.master).partition("[")[0] == "local"
 
 
 def broadcast_model(
@@ -132,7 +145,7 @@ def broadcast_for_one_run(
     spark: SparkSession, settings: Settings, profile: Profile, bundle: Path
 ) -> BroadcastModel:
     """A local master's workers are the driver's children, and need no second copy."""
-    if str(spark.sparkContext.master).partition("[")[0] == "local":
+    if is_local(spark):
         return BroadcastModel(
             settings,
             profile.to_json(),

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
-from clustersum.evaluation.corpus import Example, read_examples
+from clustersum.evaluation.corpus import Example, Row, read_examples
 from clustersum.settings import Settings
 
 # With each one's word budget.
@@ -34,13 +34,13 @@ def is_held_out(text: str) -> bool:
 def examples_of(folder: Path, name: str) -> list[Example]:
     rows = pq.read_table(folder / f"{name}.parquet").to_pylist()
     reference = "title" if name in TITLED else "reference"
-    encoded = [(row["text"].encode(), None, row[reference].encode()) for row in rows]
+    encoded = [Row(row["text"].encode(), None, row[reference].encode()) for row in rows]
     examples = read_examples(encoded, Settings(), [*BUDGETS, *TITLED].index(name))
     return [replace(e, weak=True) for e in examples] if name in TITLED else examples
 
 
 def chosen_in(folder: Path, name: str) -> list[Example]:
-    """Articles whose reference is a reader's three sentences. Every other one has its title."""
+    """Texts whose reference is a reader's sentences. Every other one has its title."""
     labels, graded = _labels("choices", name), defaultdict(list)
     for label in _labels("grades", name):
         graded[label["id"]].append(label)
@@ -49,11 +49,11 @@ def chosen_in(folder: Path, name: str) -> list[Example]:
     for number, label in enumerate(labels):
         row = rows[label["id"]]
         title = row.get("title", "").encode() if number % 2 else None
-        [example] = read_examples([(row["text"].encode(), title, b"none")], Settings())
-        chosen = _rows(example, label, "main")
-        grades = tuple((_rows(example, g, "first"), int(g["grade"])) for g in graded[label["id"]])
+        [example] = read_examples([Row(row["text"].encode(), title, b"none")], Settings())
+        chosen = _rows(example, label)
+        grades = tuple((_rows(example, g), float(g["grade"])) for g in graded[label["id"]])
         reference = " ".join(example.document.texts[row] for row in chosen)
-        corpus = -1 if name.startswith("en") else -2
+        corpus = -1 - name.startswith("zh") - 2 * (name in OTHERS)
         examples.append(
             replace(example, reference=reference, chosen=chosen, graded=grades, corpus=corpus)
         )
@@ -65,10 +65,10 @@ def _labels(kind: str, corpus: str) -> list[dict[str, str]]:
         return [row for row in csv.DictReader(file, delimiter="\t") if row["corpus"] == corpus]
 
 
-def _rows(example: Example, label: dict[str, str], first: str) -> tuple[int, ...]:
+def _rows(example: Example, label: dict[str, str]) -> tuple[int, ...]:
     """A label names sentences by their offsets, which outlast a change of the splitter."""
     starts = [place.start for place in example.document.places]
-    offsets = (int(label[column]) for column in (first, "second", "third"))
+    offsets = map(int, label["offsets"].split())
     return tuple(dict.fromkeys(max(0, bisect_right(starts, offset) - 1) for offset in offsets))
 
 

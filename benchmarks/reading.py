@@ -28,14 +28,14 @@ def write(folder: Path, data: Path, count: int, seed: int) -> None:
         fresh = [
             t
             for t in fresh
-            if len(t) < _MOST_CHARACTERS and len(read_document([t]).texts) >= _LEAST_SENTENCES
+            if len(t) < _MOST_CHARACTERS and len(read_document(t).texts) >= _LEAST_SENTENCES
         ]
         texts += chance.sample(fresh, count * share // 8)
     chance.shuffle(texts)
     sheet, key = [_BRIEF], []
     for number, summary in enumerate(Summarizer(sentences=3).batch(texts)):
         # In reading form too, so that no dateline gives the first sentences away.
-        document = read_document([texts[number]])
+        document = read_document(texts[number])
         sentences = list(map(document.read, range(len(document.texts))))
         pair = [str(summary), join_sentences(sentences[:3])]
         key.append(chance.choice("AB"))

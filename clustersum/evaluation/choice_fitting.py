@@ -24,6 +24,7 @@ from clustersum.salience.shortlist import contenders
 from clustersum.salience.terms import JUMPS, NEEDS, TERMS
 from clustersum.salience.topics import find_topics
 from clustersum.selection.budget import UNLIMITED, Budget
+from clustersum.selection.search import longest_run
 from clustersum.settings import Settings
 from clustersum.steps.options import Options, options_of, room_in
 from clustersum.text.bag import Bag
@@ -32,22 +33,35 @@ from clustersum.text.flaws import FLAWS
 from clustersum.text.words import count_words
 
 # Of each kind of task: ROUGE counts in points, and the others by their log-likelihood.
-_WEIGHTS = {"rouge": 3.0, "reader": 0.5, "graded": 20.0, "digest": 11.0, "points": 0.5}
+_WEIGHTS = {"rouge": 8, "reader": 1, "graded": 200, "digest": 70, "points": 2, "minutes": 10}
+_SHARPNESS = 1.5  # expected ROUGE wants large weights, and would else get them from the readers'
+_DEPARTURE = 2.5  # to spoil a good opening is this much worse than to miss a better summary
 _DOCUMENTS_OF_A_CORPUS = 500
 _SUMMARIES = 120
 _SHRINKAGE, _EQUAL_TRUST = 1e-3, 150
 # References do not show what reads badly, so these only cost, and only readers set them.
-_READERS_OWN = (*FLAWS, *JUMPS, *NEEDS, "scrap", "unended", "item")
+_READERS_OWN = (
+    *FLAWS,
+    *JUMPS,
+    *NEEDS,
+    "scrap",
+    "unended",
+    "item",
+    "fragment*talk",
+    "leans*talk",
+    "question*talk",
+)
 # These mislead, yet are too rare among the labels to be weighed by them. They cost at least this.
 _MISLEADING = {"splice": -12.0, "undenied": -2.5}
 # A budget is topped up anyway. More reward for length would only let boilerplate in.
-_MOST = dict.fromkeys(_READERS_OWN, 0.0) | _MISLEADING | {"size*budget": 0.0}
+_MOST = dict.fromkeys((*_READERS_OWN, "size*budget"), 0.0) | _MISLEADING
 
 
 class Task(NamedTuple):
     terms: np.ndarray  # summaries by TERMS
     wanted: np.ndarray  # for each summary: whether it is right, or else its ROUGE
     group: str  # tasks of a group share one weight
+    share: float = 1
 
 
 def fit_choice(
@@ -62,19 +76,21 @@ def fit_choice(
     tasks: list[Task] = []
     for example, described in zip(examples, features, strict=True):
         seen[example.corpus] += 1
-        if example.chosen:
+        if len(example.chosen) > 3:
+            tasks += _minutes_tasks(example, described, model)
+        elif example.chosen:
             tasks += _reader_tasks(example, described, model, random)
             tasks += _graded_tasks(example, described, model)
         elif seen[example.corpus] <= _DOCUMENTS_OF_A_CORPUS and not example.weak:
             tasks += _rouge_tasks(example, described, model, random)
-    read = [example for example in examples if example.chosen]
+    read = [example for example in examples if 0 < len(example.chosen) <= 3]
     tasks += _digest_tasks(read, model, encoder, random)
     bounds: list[tuple[float | None, float | None]]
     if read:
         start, pull = np.zeros(len(TERMS)), _SHRINKAGE
         bounds = [(None, _MOST.get(name)) for name in TERMS]
     else:
-        choice = (base or Profile.load(None)).choice
+        choice = dict.fromkeys(TERMS, 0.0) | (base or Profile.load(None)).choice
         start, pull = (
             np.array([choice[name] for name in TERMS]),
             _SHRINKAGE * 3 * _EQUAL_TRUST / len(examples),
@@ -93,9 +109,11 @@ def _optimum(tasks: list[Task], start: np.ndarray, pull: float, bounds: list) ->
     )
     wanted = np.concatenate([task.wanted for task in tasks]).astype(float)
     by_rouge = np.array([task.group.startswith("rouge") for task in tasks])
-    groups = Counter(task.group for task in tasks)
+    groups: dict[str, float] = defaultdict(float)
+    for task in tasks:
+        groups[task.group] += task.share
     corpora = sum(group.startswith("rouge") for group in groups)
-    shares = np.array([1 / groups[task.group] for task in tasks])
+    shares = np.array([task.share / groups[task.group] for task in tasks])
     weights = [_WEIGHTS[task.group.split()[0]] for task in tasks]
     shares *= weights / np.where(by_rouge, max(1, corpora), 1)
 
@@ -154,6 +172,8 @@ def _summaries(
             fits &= (every % 3 > 0) | (spent < 0.6 * budget.limits).all(axis=1)
         taken[every, places] = fits
         spent += options.costs[places] * fits[:, None]
+    if run := longest_run(options.terms.opening, options.costs, budget.limits, most):
+        taken[0] = np.isin(range(size), run) if budget or len(run) == most else taken[0]
     return np.unique(taken, axis=0)
 
 
@@ -171,7 +191,7 @@ def _reader_tasks(
 
 
 def _graded_tasks(example: Example, described: Features, model: SalienceModel) -> Iterator[Task]:
-    """Of two summaries the better is right, once for each grade between them."""
+    """Of two summaries the better is right, the more so the more grades lie between them."""
     if example.graded:
         sets, grades = zip(*example.graded, strict=True)
         options = _options(described, model, UNLIMITED, 3, sum(sets, ()))
@@ -179,8 +199,19 @@ def _graded_tasks(example: Example, described: Features, model: SalienceModel) -
             np.array([np.isin(options.rows, s) for s in sets], float)
         )
         for better, worse in permutations(range(len(sets)), 2):
-            task = Task(terms[[better, worse]], np.array([True, False]), "graded")
-            yield from [task] * (grades[better] - grades[worse])
+            if (gap := grades[better] - grades[worse]) > 0:
+                share = gap * (_DEPARTURE if terms[better, TERMS.index("opening*report")] else 1)
+                yield Task(terms[[better, worse]], np.array([True, False]), "graded", share)
+
+
+def _minutes_tasks(example: Example, described: Features, model: SalienceModel) -> Iterator[Task]:
+    """A reader chose many sentences of a meeting. Each should beat all that were passed over."""
+    options = _options(described, model, UNLIMITED, len(example.chosen), example.chosen[:1])
+    terms, chosen = options.terms.own.T, np.isin(options.rows, example.chosen)
+    for place in chosen.nonzero()[0] if not chosen.all() else ():
+        rivals = np.append(place, (~chosen).nonzero()[0])
+        subject = options.rows[place] == example.chosen[0]
+        yield Task(terms[rivals], rivals == place, "minutes", 1 + subject)
 
 
 def _rouge_tasks(
@@ -201,9 +232,8 @@ def _rouge_tasks(
         shared = np.minimum(taken @ has, list(wanted.values())) @ np.where(is_word, 1, 0.5)
         points = 200 * shared / (taken @ list(map(len, tokens)) + len(reference))
         if len(taken) > 1:
-            yield Task(
-                options.terms.of_summaries(taken), points - points.mean(), f"rouge {example.corpus}"
-            )
+            terms = _SHARPNESS * options.terms.of_summaries(taken)
+            yield Task(terms, points - points.mean(), f"rouge {example.corpus}")
 
 
 def _digest_tasks(
@@ -219,10 +249,9 @@ def _digest_tasks(
     for read in by_corpus.values():
         for start in range(0, len(read) - 2, 3):
             stories = [example.text for example in read[start : start + 3]]
-            document = read_document(["\n".join(stories)])
-            bag = Bag(document.normalized)
-            sketch = encoder.encode(bag.matrix(bag.counts), bag.words)
-            options = _options(Features(document, bag, sketch, model.profile), model, UNLIMITED, 3)
+            document = read_document("\n".join(stories))
+            described = Features(document, Bag(document.normalized), encoder, model.profile)
+            options = _options(described, model, UNLIMITED, 3)
             taken = _summaries(options, UNLIMITED, 3, random)
             edges = np.cumsum([len(text) + 1 for text in stories])
             story = edges.searchsorted(

@@ -36,12 +36,7 @@ def fit_profile(examples: list[Example], encoder: StaticEncoder, base: Profile |
     # A large corpus counts for more than a small one, but not in proportion.
     weights = np.array([sizes[e.corpus] ** -0.75 / (1 + e.weak) for e in examples])
     profile = Profile(_word_table(examples, weights, base, trust), _boilerplate(examples))
-    features = [
-        Features(
-            e.document, e.bag, encoder.encode(e.bag.matrix(e.bag.counts), e.bag.words), profile
-        )
-        for e in examples
-    ]
+    features = [Features(e.document, e.bag, encoder, profile) for e in examples]
     profile = _with_word_model(profile, examples, features, weights, base, trust)
 
     word_weights = np.array(list(profile.word_model.values()))

@@ -10,6 +10,8 @@ from clustersum.salience.terms import TERMS
 from clustersum.text.bag import stems
 from clustersum.text.flaws import FLAWS
 
+_TELLING, _FEW_TELLING, _PLENTY = 1.5, 3, 30  # a rarity, words of a sentence, and sentences
+
 
 class SalienceModel:
     def __init__(self, profile: Profile) -> None:
@@ -19,9 +21,14 @@ class SalienceModel:
             self._word_weights = np.array([profile.word_model[n] for n in WORD_FEATURES], float)
             self._hidden = np.array([hidden[name] for name in SENTENCE_FEATURES], float).T
             self._output = np.array(profile.output, float).reshape(len(self._hidden))
-            self.choice = np.array([profile.choice[name] for name in TERMS], float)
+            self.choice = np.array([profile.choice.get(name, 0) for name in TERMS], float)
         except (KeyError, ValueError) as error:
             raise UsageError(f"the profile is damaged at {error}; run clustersum tune") from None
+
+    def unit(self, budgeted: bool) -> float:
+        """The worth of one standard deviation of salience."""
+        weights = self.profile.choice
+        return max(1.0, weights["score"] + weights["score*budget"] * budgeted)
 
     def score(self, features: Features) -> Salience:
         likelihood = word_likelihood(features, self._word_weights)
@@ -29,11 +36,13 @@ class SalienceModel:
         scores = self._output @ np.maximum(self._hidden @ table, 0)
         scores += features.bag.by_sentence(features.cues[features.bag.columns] * features.presence)
         furniture = features.flaws[:, FLAWS.index("furniture")] > 0
+        if features.document.conversational:
+            furniture |= _chatter(features)
         if self.profile.boilerplate:
             keys = map(boilerplate_key, features.document.normalized)
             furniture |= np.array([key in self.profile.boilerplate for key in keys])
         values = likelihood * features.units * np.sqrt(features.rarity)
-        return Salience(scores, table, furniture, self._title_shares(features), values)
+        return Salience(scores, table, furniture, self._title_shares(features), likelihood, values)
 
     def _title_shares(self, features: Features) -> np.ndarray:
         """The share of the title's words, weighted by rarity, that each sentence has."""
@@ -49,6 +58,13 @@ class SalienceModel:
         found = bag.by_sentence(shares[bag.columns])
         # The title itself, repeated in the body, tells the reader nothing new.
         return found * [text != features.document.title for text in features.document.normalized]
+
+
+def _chatter(features: Features) -> np.ndarray:
+    """Remarks with next to no content, such as "OK, we're on", in talk that has plenty else."""
+    telling = (features.rarity > _TELLING) & ~features.tiny.astype(bool)
+    slight = features.bag.by_sentence(1 * telling[features.bag.columns]) < _FEW_TELLING
+    return slight & ((~slight).sum() >= _PLENTY)
 
 
 def load_profile(path: str | None) -> Profile:

@@ -26,6 +26,10 @@ def rarity(share: float) -> float:
     return math.log((1 + RARITY_FLOOR) / (share + RARITY_FLOOR))
 
 
+def share_of(rarities: np.ndarray) -> np.ndarray:
+    return (1 + RARITY_FLOOR) * np.exp(-rarities) - RARITY_FLOOR
+
+
 def boilerplate_key(normalized: str) -> str:
     """A hash, so that a profile holds no sentence of its corpus."""
     return hashlib.blake2b(identity(normalized).encode(), digest_size=6).hexdigest()

@@ -22,8 +22,15 @@ JUMPS = ("jump", "jump*leans", "jump*stray_quote", *(f"jump*{link}" for link in 
 # These count unless another pick makes up for them.
 NEEDS = ("unanchored", "splice", "parted", "undenied", "debt", "unmet")
 TIES = (*NEEDS, "repeat", "likeness", "same_topic", "same_passage", "likeness*spread")
-TERMS = (*MERITS, *JUMPS, *TIES)
+# These count where the summary is the text's own opening, which its author wrote to be read so.
+WHOLES = ("opening*report", "opening*report*budget")
+TERMS = (*MERITS, *JUMPS, *TIES, *WHOLES)
+_JUMPS = slice(len(MERITS), len(MERITS) + len(JUMPS))
+_TIES = slice(_JUMPS.stop, _JUMPS.stop + len(TIES))
+_WHOLES = slice(_TIES.stop, None)
 
+# Salience weighs several times more there, and what reads badly must keep up with it.
+_UNDER_A_BUDGET = 3
 _PERSONAL = SENTENCE_FEATURES.index("all_personal")
 
 
@@ -34,13 +41,17 @@ class Terms:
     own: np.ndarray  # TERMS by sentences
     follows: np.ndarray  # [i, j]: whether j is the next real sentence after i
     ties: np.ndarray  # TIES by sentences by later sentences
+    opening: np.ndarray  # the sentences that run on from the first real one without a gap
+    wholes: np.ndarray  # the WHOLES of a summary that is a beginning of `opening`
 
     def weighed(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each sentence's worth alone, and what each pair adds to that."""
-        jumps = slice(len(MERITS), len(MERITS) + len(JUMPS))
-        pairs = np.tensordot(weights[jumps.stop :], self.ties, 1)
-        pairs -= self.follows * (weights[jumps] @ self.own[jumps])
+        pairs = np.tensordot(weights[_TIES], self.ties, 1)
+        pairs -= self.follows * (weights[_JUMPS] @ self.own[_JUMPS])
         return weights @ self.own, pairs + pairs.T
+
+    def opening_bonus(self, weights: np.ndarray) -> float:
+        return float(weights[_WHOLES] @ self.wholes)
 
     def unmet(self, need: str, picks: list[int]) -> np.ndarray:
         """For each sentence, whether it has this one of NEEDS and no pick makes up for it."""
@@ -49,9 +60,10 @@ class Terms:
     def of_summaries(self, taken: np.ndarray) -> np.ndarray:
         """TERMS for each row of `taken`, which has a 0 or 1 for each sentence."""
         totals = taken @ self.own.T
-        jumps = slice(len(MERITS), len(MERITS) + len(JUMPS))
-        totals[:, jumps] -= ((taken @ self.follows) * taken) @ self.own[jumps].T
-        totals[:, jumps.stop :] += ((taken @ self.ties) * taken).sum(axis=2).T
+        totals[:, _JUMPS] -= ((taken @ self.follows) * taken) @ self.own[_JUMPS].T
+        totals[:, _TIES] += ((taken @ self.ties) * taken).sum(axis=2).T
+        run, size = taken[:, self.opening].cumprod(axis=1).sum(axis=1), taken.sum(axis=1)
+        totals[:, _WHOLES] = ((run == size) & (size > 1))[:, None] * self.wholes
         return totals
 
 
@@ -79,17 +91,13 @@ def terms_of(
     opens = (rows[:, None] == topics.openings).any(axis=1) * topics.certainty[topics.labels[rows]]
     merits = merits_of(features, salience, rows, texts, lengths, cut, opens, brief, report, room)
 
-    position, real, source = (
-        features.real_position[rows],
-        features.real[rows],
-        features.source[rows],
-    )
+    position, real = features.real_position[rows], features.real[rows]
     flaws, linked = features.flaws[rows].T, np.array(list(map(links, texts))).T
     leans, stray = (flaws[FLAWS.index(name)] for name in ("leans", "stray_quote"))
     pronoun, pointer, adds, said, unattributed = linked * (position > 0) * 1.0
     jumps = np.array([np.full(len(rows), brief), leans, stray]) * (position > 0)
     jumps = np.concatenate([jumps, [pronoun, pointer, adds * report, said, unattributed * report]])
-    follows = (position[:, None] + 1 == position) & real[:, None] & (source[:, None] == source)
+    follows = (position[:, None] + 1 == position) & real[:, None]
 
     # A pronoun stands for someone in the nearest sentence that does not lean on another.
     anchors = 1.0 * (rows[:, None] == features.anchor[rows])
@@ -106,8 +114,16 @@ def terms_of(
         -denied[:, None] * adjacent, -paid * brief, -met * brief,
         repeat, alike**2, together * apart[labels], together * crowded[labels], alike * spread,
     ]  # fmt: skip
-    blank = np.zeros((len(ties) - len(own), len(rows)))
+    if room is not None:
+        jumps, own = jumps * _UNDER_A_BUDGET, [cost * _UNDER_A_BUDGET for cost in own]
+        ties[: len(NEEDS)] = [tie * _UNDER_A_BUDGET for tie in ties[: len(NEEDS)]]
+    blank = np.zeros((len(ties) - len(own) + len(WHOLES), len(rows)))
     earlier = rows[:, None] < rows
+    opening = (real & (position == real.cumsum() - 1)).nonzero()[0]
     return Terms(
-        np.concatenate([merits, flaws, jumps, own, blank]), follows * 1.0, np.array(ties) * earlier
+        np.concatenate([merits, flaws, jumps, own, blank]),
+        follows * 1.0,
+        np.array(ties) * earlier,
+        opening,
+        report * np.array([room is None, room is not None]),
     )

@@ -1,21 +1,16 @@
-"""Gathers what the report shows. Its size does not grow with the run."""
+"""Gathers what the report on summaries shows. Its size does not grow with the run."""
 
 from dataclasses import dataclass, replace
 
-from pyspark.sql import Column, DataFrame, Row, SparkSession, Window
+from pyspark.sql import Column, DataFrame, Row, Window
 from pyspark.sql import functions as F
 
-from clustersum.errors import UsageError
+from clustersum.report.titles import readable, titles_of
 from clustersum.settings import Settings
-from clustersum.spark.caching import Cache, caching
 from clustersum.spark.columns import quoted
-from clustersum.spark.hadoop_path import HadoopPath
-from clustersum.spark.input.listing import Listing
-from clustersum.spark.input.reading import read_input
 from clustersum.spark.job.tonight import tonight_of
-from clustersum.spark.output.dataset import read_dataset
-from clustersum.spark.output.record import Record
-from clustersum.spark.pipeline.documents import DOCUMENT, HASH
+from clustersum.spark.output.dataset import RUN
+from clustersum.spark.pipeline.documents import HASH
 
 _REJECTED_PER_STATUS = 25
 _MOST_MARKS = 40
@@ -25,57 +20,39 @@ BINS = 10
 @dataclass
 class Sample:
     id: str
+    title: str | None
     sentences: list[Row]
     summary: str
-    texts: dict[str | None, str]  # by source; empty if the input no longer has this text
+    texts: list[tuple[str | None, str, str]]  # source, title and text; none if the input lost it
 
 
 @dataclass
 class Facts:
-    path: str
-    record: Record
     summary_lengths: dict[int, int]  # characters, by power of two -> documents
     document_lengths: dict[int, int]  # sentences, by power of two -> documents
     positions: dict[int, int]  # tenth of the document -> picks
-    rejected: list[Row]
+    rejected: list[dict[str, object]]
     samples: list[Sample]
 
 
-def latest_record(spark: SparkSession, output: str) -> Record:
-    record = Record.latest(HadoopPath.of(spark, output))
-    if record is None:
-        raise UsageError(f"{output} has no run record; give the output of clustersum summarize")
-    return record
-
-
-def gather(
-    spark: SparkSession, output: str, record: Record, settings: Settings, size: int
-) -> Facts:
-    rows = read_dataset(HadoopPath.of(spark, output), record.schema)
-    name = F.substring(F.col(quoted(rows.columns[0])).cast("string"), 1, 200)
-    rows = rows.select(
-        F.make_valid_utf8(name).alias("id"),
-        "status",
-        "detail",
-        "summary",
-        "sentences",
-        "sentence_count",
-        HASH,
-    )
+def gather_facts(rows: DataFrame, source: DataFrame | None, settings: Settings, size: int) -> Facts:
+    name = F.substring(F.col(quoted(rows.columns[0])).cast("string"), 1, 200).cast("binary")
+    own = ("status", "detail", "summary", "sentences", "sentence_count", HASH)
+    rows = rows.select(name.alias("id"), F.col(RUN).alias("run"), *own)
     ok = rows.where("status = 'ok'")
     picks = ok.select("sentence_count", F.explode("sentences.index").alias("index"))
-    place = F.row_number().over(Window.partitionBy("status").orderBy("id"))
-    rejected = rows.where("status != 'ok'").select("id", "status", "detail", place.alias("place"))
-    with caching() as cache:
-        samples = _samples(spark, ok, settings, size, cache)
+    place = F.row_number().over(Window.partitionBy("status").orderBy(F.desc("run"), "id"))
+    rejected = rows.where("status != 'ok'").select(
+        "id", "status", "detail", "run", place.alias("n")
+    )
+    rejected = rejected.where(F.col("n") <= _REJECTED_PER_STATUS)
+    latest = rejected.orderBy(F.desc("run"), "status", "id").collect()
     return Facts(
-        output,
-        record,
         _histogram(ok, F.log2(F.length("summary"))),
         _histogram(ok, F.log2("sentence_count")),
         _histogram(picks, (F.col("index") + 0.5) * BINS / F.col("sentence_count")),
-        rejected.where(F.col("place") <= _REJECTED_PER_STATUS).orderBy("status", "id").collect(),
-        samples,
+        [row.asDict() | {"id": readable(row.id)} for row in latest],
+        _samples(ok, source, settings, size),
     )
 
 
@@ -84,23 +61,28 @@ def _histogram(rows: DataFrame, value: Column) -> dict[int, int]:
 
 
 def _samples(
-    spark: SparkSession, ok: DataFrame, settings: Settings, size: int, cache: Cache
+    ok: DataFrame, source: DataFrame | None, settings: Settings, size: int
 ) -> list[Sample]:
-    shown = ok.select(
-        "id", F.slice("sentences", 1, _MOST_MARKS), F.substring("summary", 1, 3000), HASH
-    )
-    chosen = shown.orderBy(HASH, "id").limit(size).collect()
-    frame = read_input(spark, settings, Listing.of(spark, settings), cache)
-    texts = {}
-    if frame is not None and chosen:
-        documents = tonight_of(frame, replace(settings, keep=())).documents
-        wanted = documents.where(F.col(HASH).isin([row[HASH] for row in chosen])).dropDuplicates(
-            [HASH]
-        )
-        for digest, document in wanted.select(HASH, DOCUMENT).collect():
-            decoded = [bytes(text or b"").decode(errors="replace") for text in document.texts]
-            texts[digest] = dict(zip(document.sources or [None], decoded, strict=True))
-    return [
-        Sample(str(id), sentences, summary, texts.get(digest, {}))
-        for id, sentences, summary, digest in chosen
-    ]
+    short = {
+        "sentences": F.slice("sentences", 1, _MOST_MARKS),
+        "summary": F.substring("summary", 1, 3000),
+    }
+    chosen = ok.withColumns(short).orderBy(F.desc("run"), HASH, "id").limit(size).collect()
+    documents = {}
+    if source is not None and chosen:
+        wanted = tonight_of(source, replace(settings, keep=())).documents
+        wanted = wanted.where(F.col(HASH).isin([row[HASH] for row in chosen]))
+        documents = dict(map(tuple, wanted.dropDuplicates([HASH]).collect()))
+    ids = [readable(row.id) for row in chosen]
+    if settings.group_by:
+        ids = [sentence.source for row in chosen for sentence in row.sentences]
+    titles = titles_of(source, settings, ids)
+
+    def sample(row: Row) -> Sample:
+        id, document = readable(row.id), documents.get(row[HASH])
+        pairs = zip(document.sources or [None], document.texts, strict=True) if document else ()
+        texts = [(name, titles.get(name or "", ""), readable(text)) for name, text in pairs if text]
+        title = None if settings.group_by else titles.get(id)
+        return Sample(id, title, row.sentences, row.summary, texts)
+
+    return list(map(sample, chosen))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from clustersum.errors import UsageError, first_line
-from clustersum.settings import JOB_GROUPS, OPTIONS, Settings, names_in
+from clustersum.settings import JOB_GROUPS, LENGTHS, OPTIONS, Settings, names_in
 
 _PRESET_FOLDER = Path(__file__).with_name("presets")
 PRESETS = ("default", "fast", "classic-bert", "classic-albert")
@@ -16,7 +16,6 @@ CHOOSERS = {
     "preset": f"Named set of settings: {', '.join(PRESETS)}.",
     "config": "TOML file with these settings. Flags beat the file, and the file beats the preset.",
 }
-_LENGTHS = ("sentences", "ratio", "max_words", "max_chars", "token_budget")
 
 
 def load_settings(given: Mapping[str, Any], groups: tuple[str, ...] = JOB_GROUPS) -> Settings:
@@ -37,9 +36,9 @@ def load_settings(given: Mapping[str, Any], groups: tuple[str, ...] = JOB_GROUPS
 
     values: dict[str, Any] = {}
     for layer in (_read_toml(_PRESET_FOLDER / f"{preset}.toml"), from_file, given):
-        if any(layer.get(name) is not None for name in _LENGTHS):
+        if any(layer.get(name) is not None for name in LENGTHS):
             # A length replaces an earlier one: --max-words is not capped by a preset's ratio.
-            values = {name: value for name, value in values.items() if name not in _LENGTHS}
+            values = {name: value for name, value in values.items() if name not in LENGTHS}
         values |= {name: OPTIONS[name].parse(name, value) for name, value in layer.items()}
     settings = Settings(**{name: value for name, value in values.items() if name in allowed})
     _refuse_conflicts(settings)
@@ -77,6 +76,8 @@ def _refuse_conflicts(settings: Settings) -> None:
         raise UsageError("a group has no single version; give version_column or group_by")
     if settings.profile and settings.pick != "salience":
         raise UsageError(f"a profile has no effect with pick {settings.pick}; use pick salience")
+    if (settings.query or settings.query_column) and settings.pick != "salience":
+        raise UsageError(f"a query has no effect with pick {settings.pick}; use pick salience")
     if settings.pooling == "cls" and not settings.special_tokens:
         raise UsageError("pooling cls reads the start token; turn special_tokens on")
 

@@ -8,6 +8,7 @@ from clustersum.option import Option
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MAX_DOCUMENT_CHARACTERS = 2_000_000
 
+LENGTHS = ("sentences", "ratio", "max_words", "max_chars", "token_budget")
 SUMMARY_GROUPS = ("length", "text", "model", "selection", "extra columns")
 FRAME_GROUPS = (*SUMMARY_GROUPS, "columns")
 JOB_GROUPS = ("input", "output", "columns", *SUMMARY_GROUPS, "spark")
@@ -61,6 +62,8 @@ class Settings:
         "columns", str, "text", "Column with the document. a.b reads a nested field.")
     title_column: str | None = _setting(
         "columns", str, None, "Column with the title, which guides salience.")
+    query_column: str | None = _setting(
+        "columns", str, None, "Column with each row's own query. Where it is null, query applies.")
     group_by: str | None = _setting(
         "columns", str, None, "Write one summary for all rows that share this column's value.")
 
@@ -94,6 +97,8 @@ class Settings:
 
     model: str = _setting(
         "model", str, DEFAULT_MODEL, "Hugging Face name or folder of a transformers encoder.")
+    model_revision: str | None = _setting(
+        "model", str, None, "Commit, tag or branch of a hub model. Unset: the first one fetched.")
     tokenizer: str | None = _setting(
         "model", str, None, "Name or folder of the tokenizer. Unset: the model's own.")
     encoder: str = _setting(
@@ -105,8 +110,10 @@ class Settings:
     combine: str = _setting(
         "model", str, "mean", "How several layers become one vector.", words=("mean", "concat"))
     pooling: str = _setting(
-        "model", str, "mean", "How tokens become a sentence vector.",
-        words=("mean", "max", "median", "cls"))
+        "model", str, "auto",
+        "How tokens become a vector. auto follows a sentence-transformers model's own pooling, "
+        "dense layers, normalization and prompt, and is mean for other models.",
+        words=("auto", "mean", "max", "median", "cls"))
     special_tokens: bool = _setting(
         "model", bool, True, "Wrap each sentence in the model's start and end tokens.")
     max_tokens: int | None = _setting(
@@ -120,6 +127,8 @@ class Settings:
     batch_tokens: int | None = _setting(
         "model", int, None, "Tokens in a batch. Unset: 1024 on a CPU, 16384 on a GPU.", least=1)
 
+    query: str | None = _setting(
+        "selection", str, None, "A name or question for summaries to be about. Adds relevance.")
     pick: str = _setting(
         "selection", str, "salience",
         "What a cluster gives: its most salient member, the unused sentence nearest its centre, "

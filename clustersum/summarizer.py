@@ -2,9 +2,9 @@
 
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from clustersum.salience.features import unit_rows
 from clustersum.salience.model import load_profile
 from clustersum.selection.clustering import cluster, project
 from clustersum.settings import SUMMARY_GROUPS, Settings
-from clustersum.steps.candidates import Shortlisted
+from clustersum.steps.candidates import Request, Shortlisted
 from clustersum.steps.embed import embed, unpack
 from clustersum.steps.pick import pick
 from clustersum.steps.resources import Model, Resources
@@ -25,6 +25,7 @@ from clustersum.steps.shortlist import shortlist
 from clustersum.summary import Sentence, Summary
 
 _DOCUMENTS_AT_ONCE = 1000
+_ENDED = object()
 
 
 class Summarizer:
@@ -53,33 +54,45 @@ class Summarizer:
     def settings(self) -> Settings:
         return self._resources.settings
 
-    def __call__(self, text: str | bytes | None, title: str | None = None) -> Summary:
-        return self.batch([text], [title])[0]
+    def __call__(
+        self, text: str | bytes | None, title: str | None = None, query: str | None = None
+    ) -> Summary:
+        return self.batch([text], [title], [query])[0]
 
-    def batch(self, texts: Iterable[Any], titles: Iterable[Any] | None = None) -> list[Summary]:
+    def batch(
+        self,
+        texts: Iterable[Any],
+        titles: Iterable[Any] | None = None,
+        queries: Iterable[Any] | None = None,
+    ) -> list[Summary]:
         """One Summary for each text of a list, or of a pandas, Polars or Arrow column."""
-        texts = _cells(texts)
-        titles = [None] * len(texts) if titles is None else _cells(titles)
-        if len(titles) != len(texts):
-            raise UsageError(
-                f"there are {len(titles)} titles for {len(texts)} texts; give one each"
-            )
-        documents = zip(texts, titles, strict=True)
+        requests = (
+            Request([a], [b], c) for a, b, c in _rows(texts, titles=titles, queries=queries)
+        )
         summaries = []
-        while chunk := list(islice(documents, _DOCUMENTS_AT_ONCE)):
-            shortlists = self._embedded(
-                [shortlist([text], title, self._resources) for text, title in chunk]
-            )
-            for (text, _), listed in zip(chunk, shortlists, strict=True):
-                summaries.append(pick(listed, self.settings, self._resources.budget))
-                if listed.status == "ok":
-                    summaries[-1].document = text.decode() if isinstance(text, bytes) else text
+        while chunk := list(islice(requests, _DOCUMENTS_AT_ONCE)):
+            for request, summary in zip(chunk, self._summarize(chunk), strict=True):
+                summaries.append(summary)
+                if summary.status == "ok":
+                    text: Any = request.texts[0]
+                    summary.document = text.decode() if isinstance(text, bytes) else text
         return summaries
 
-    def group(self, texts: Iterable[Any]) -> Summary:
+    def group(
+        self, texts: Iterable[Any], query: str | None = None, titles: Iterable[Any] | None = None
+    ) -> Summary:
         """One summary of several texts. A sentence's `source` is its text's place in the list."""
-        listed = shortlist(_cells(texts), None, self._resources)
-        return pick(self._embedded([listed])[0], self.settings, self._resources.budget)
+        rows = list(_rows(texts, titles=titles))
+        request = Request([text for text, _ in rows], [title for _, title in rows], query, True)
+        return self._summarize([request])[0]
+
+    def _summarize(self, requests: list[Request]) -> list[Summary]:
+        if self.settings.pick != "salience" and any(request.query for request in requests):
+            raise UsageError(
+                f"a query has no effect with pick {self.settings.pick}; use pick salience"
+            )
+        shortlists = self._embedded([shortlist(request, self._resources) for request in requests])
+        return [pick(listed, self.settings, self._resources.budget) for listed in shortlists]
 
     def sentence_vectors(self, text: str) -> np.ndarray:
         """One row for each chosen sentence."""
@@ -93,7 +106,7 @@ class Summarizer:
     def elbow(self, text: str, k_max: int = 10) -> list[float]:
         """The inertia of 1 to `k_max` clusters of the sentences of preferred length."""
         listed = self._with(
-            pick="nearest", max_words=None, max_chars=None, token_budget=None
+            pick="nearest", query=None, max_words=None, max_chars=None, token_budget=None
         )._every_sentence(text, None)
         if listed.vectors is None:
             return []
@@ -110,10 +123,11 @@ class Summarizer:
         if summary.status != "ok" or listed.vectors is None:
             return summary, []
         chosen = {sentence.index: sentence for sentence in summary.sentences}
-        vectors = unit_rows(listed.vectors.astype(np.float32))
-        likeness = vectors @ vectors[[c.position in chosen for c in listed.candidates]].T
+        candidates = listed.candidates[: len(listed.candidates) - listed.has_query]
+        vectors = unit_rows(listed.vectors[: len(candidates)].astype(np.float32))
+        likeness = vectors @ vectors[[c.position in chosen for c in candidates]].T
         sentences = []
-        for c, alike in zip(listed.candidates, likeness, strict=True):
+        for c, alike in zip(candidates, likeness, strict=True):
             score = c.score if self.settings.pick == "salience" else round(float(alike.max()), 4)
             nearest = summary.sentences[alike.argmax()].cluster
             other = Sentence(c.position, c.start, c.end, c.written, nearest, score)
@@ -124,7 +138,9 @@ class Summarizer:
         return Summarizer.using(self._resources.changed(replace(self.settings, **changes)))
 
     def _every_sentence(self, text: str, title: str | None) -> Shortlisted:
-        return self._embedded([shortlist([text], title, self._resources, list_all=True)])[0]
+        return self._embedded(
+            [shortlist(Request([text], [title]), self._resources, list_all=True)]
+        )[0]
 
     def _embedded(self, shortlists: list[Shortlisted]) -> list[Shortlisted]:
         waiting = [listed for listed in shortlists if listed.embed]
@@ -141,10 +157,23 @@ def load_resources(settings: Settings) -> Resources:
     return Resources(settings, profile, Model(prepare_bundle(settings), settings, threads))
 
 
-def _cells(column: Iterable[Any]) -> list[Any]:
+def _rows(texts: Iterable[Any], **others: Iterable[Any] | None) -> Iterator[tuple[Any, ...]]:
+    """The columns side by side, read as they are needed."""
+    columns = {name: repeat(None) if c is None else _cells(c) for name, c in others.items()}
+    for text in _cells(texts):
+        row = {name: next(column, _ENDED) for name, column in columns.items()}
+        for name in (name for name, cell in row.items() if cell is _ENDED):
+            raise UsageError(f"there are fewer {name} than texts; give one each")
+        yield text, *row.values()
+    for name, column in columns.items():
+        if others[name] is not None and next(column, _ENDED) is not _ENDED:
+            raise UsageError(f"there are more {name} than texts; give one each")
+
+
+def _cells(column: Iterable[Any]) -> Iterator[Any]:
     if isinstance(column, str | bytes | Mapping) or hasattr(column, "columns"):
         raise UsageError(f"give a list or a column of texts, not a {type(column).__name__}")
-    return list(map(_plain, column))
+    return map(_plain, column)
 
 
 def _plain(value: Any) -> Any:

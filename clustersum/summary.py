@@ -26,6 +26,7 @@ class Summary:
     sentences: list[Sentence] = field(default_factory=list)
     sentence_count: int | None = None
     keywords: list[list[str]] | None = None
+    relevance: float | None = None
     parts: list[str] = field(default_factory=list, repr=False, compare=False)  # of `summary`
     sentence_vectors: np.ndarray | None = field(default=None, repr=False, compare=False)
     summary_vector: np.ndarray | None = field(default=None, repr=False, compare=False)

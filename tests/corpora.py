@@ -11,6 +11,9 @@ ROOT = Path(__file__).parent.parent
 SAMPLE = [json.loads(line) for line in (ROOT / "examples/sample.jsonl").read_bytes().splitlines()]
 TEXTS = {row["id"]: row["text"] for row in SAMPLE if row["text"].strip()}
 
+MORE = [json.loads(line) for line in (ROOT / "examples/more.jsonl").read_bytes().splitlines()]
+RETOLD = {row["id"]: row["text"] for row in MORE}
+
 COOKING = [
     "Knead the dough until it is smooth.",
     "Bake the bread in a hot oven.",

@@ -6,7 +6,7 @@ from tests.corpora import ROOT
 PACKAGE = ROOT / "clustersum"
 # A module may import from its own room and from those before it.
 ROOMS = """settings text encoding salience selection steps summarizer spark spark.pipeline spark.ml
-    spark.input spark.output spark.job evaluation report cli""".split()
+    spark.stories spark.input spark.output spark.job evaluation report cli""".split()
 
 
 def imports():

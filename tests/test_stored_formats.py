@@ -27,7 +27,7 @@ def test_a_stored_output_opens_and_goes_on_updating(spark, command, night, out, 
     before = read_rows(out)
     sample, page = ROOT / "examples/sample.jsonl", tmp_path / "report.html"
     assert command("report", out, "--input", sample, "--html", page).code == 0
-    assert page.read_text(encoding="utf-8").count("<mark") == 14
+    assert page.read_text(encoding="utf-8").count("<mark ") == 14
 
     night("--mode", "update", "--keep", "tag", id=["new", "tea"], text=["Hi.", "Ho."], tag=[1, 2])
     stayed = [row | {"tag": None} for row in before if row["id"] != "tea"]

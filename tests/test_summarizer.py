@@ -241,7 +241,7 @@ def test_what_is_not_a_list_of_texts_is_refused(summarizer):
     for wrong in ("One text.", {"a": "One text."}):
         with pytest.raises(UsageError, match="list or a column"):
             summarizer().group(wrong)
-    with pytest.raises(UsageError, match="1 titles for 2 texts"):
+    with pytest.raises(UsageError, match="fewer titles than texts"):
         summarizer().batch(["A.", "B."], ["Title"])
 
 

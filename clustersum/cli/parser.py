@@ -12,7 +12,7 @@ from clustersum.errors import UsageError
 from clustersum.settings import JOB_GROUPS, OPTIONS, SUMMARY_GROUPS, names_in
 
 _SCORING = [
-    *names_in(("input",)), "text_column", "title_column",
+    *names_in(("input",)), "text_column", "title_column", "query_column",
     *names_in(("evaluation", "length", "text", "model", "selection", "spark")),
 ]  # fmt: skip
 
@@ -52,6 +52,12 @@ def build_parser() -> argparse.ArgumentParser:
     job = command("summarize", "--input PATH --output PATH", "Summarize a corpus with Spark.")
     _add_settings(job, names_in(JOB_GROUPS))
 
+    stories = command(
+        "stories", "--input PATH --output PATH", "Group a corpus by event, and summarize each."
+    )
+    unused = ("group_by", "keep", "max_removed", "keywords")
+    _add_settings(stories, (name for name in names_in(JOB_GROUPS) if name not in unused))
+
     delete = command(
         "delete", "OUTPUT --ids A,B", "Remove rows, and every stored copy of their text."
     )
@@ -82,10 +88,14 @@ def build_parser() -> argparse.ArgumentParser:
     )
     _add_settings(tune, _SCORING)
 
-    report = command("report", "OUTPUT --html FILE", "Write an HTML page about a run.")
-    report.add_argument("dataset", metavar="OUTPUT", help="Output of clustersum summarize.")
+    report = command(
+        "report", "OUTPUT --html FILE", "Write an HTML page about a run, or a briefing of stories."
+    )
+    report.add_argument("dataset", metavar="OUTPUT", help="Output of summarize or stories.")
     report.add_argument("--html", metavar="FILE", required=True, help="Page to write.")
-    report.add_argument("--sample", type=int, metavar="N", help="Documents to show. Default: 100.")
+    report.add_argument(
+        "--sample", type=int, metavar="N", help="Documents or stories to show. Default: 100."
+    )
     _add_settings(report, names_in(("input", "spark")), choosers=False)
     return parser
 

@@ -1,23 +1,15 @@
 """clustersum summarize, and jobs/summarize.py."""
 
 import sys
-from concurrent.futures import ThreadPoolExecutor
-from importlib import import_module
 from typing import Any
 
-from clustersum.config import load_settings, require_given
-from clustersum.spark.session import spark_session
+from clustersum.cli.jobs import run_night
+from clustersum.config import load_settings
 
 
 def run(given: dict[str, Any]) -> None:
     settings = load_settings(given)
-    require_given(settings, "input", "output")
-    if settings.profile:  # a wrong one is refused before Spark starts
-        import_module("clustersum.salience.model").load_profile(settings.profile)
-    with ThreadPoolExecutor(1) as pool:
-        job = pool.submit(import_module, "clustersum.spark.job.night")  # while the JVM starts
-        with spark_session(settings) as spark:
-            record = job.result().run_job(spark, settings)
+    record = run_night(settings, "summarize")
     tally = ", ".join(f"{n:,} {status}" for status, n in record.counts.items()) or "no input"
     rows, changes = record.rows, record.changes
     others = {
@@ -29,5 +21,3 @@ def run(given: dict[str, Any]) -> None:
     print(
         f"wrote {rows.input + rows.kept:,} rows to {settings.output} ({details})", file=sys.stderr
     )
-    if settings.mode == "sync" and "invalid_record" in record.counts and not changes.removed:
-        print("sync removes no row while a record's id cannot be read", file=sys.stderr)

@@ -70,9 +70,9 @@ def _as_row(summary: Summary) -> dict[str, Any]:
         name: getattr(summary, name) for name in ("status", "detail", "summary", "sentence_count")
     }
     row["sentences"] = list(map(_sentence, summary.sentences))
-    for name in ("keywords", "summary_vector", "document_vector"):
+    for name in ("keywords", "relevance", "summary_vector", "document_vector"):
         if (value := getattr(summary, name)) is not None:
-            row[name] = value if isinstance(value, list) else value.tolist()
+            row[name] = value if isinstance(value, list | float) else value.tolist()
     return row
 
 

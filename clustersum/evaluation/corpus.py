@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,13 @@ from clustersum.text.document import Document, Rejected, read_document
 from clustersum.text.words import HAS_WORD
 
 
+class Row(NamedTuple):
+    text: bytes
+    title: bytes | None
+    reference: bytes | None
+    query: bytes | None = None
+
+
 @dataclass
 class Example:
     text: str
@@ -20,9 +28,10 @@ class Example:
     reference: str
     document: Document
     corpus: int = 0  # which input it came from
+    query: bytes | None = None
     weak: bool = False  # a title: it shows which words matter, but is no summary to match
     chosen: tuple[int, ...] = ()  # the rows that a reader took, the main one first
-    graded: tuple[tuple[tuple[int, ...], int], ...] = ()  # summaries' rows, and a reader's grades
+    graded: tuple[tuple[tuple[int, ...], float], ...] = ()  # summaries' rows, and a reader's grades
 
     @cached_property
     def bag(self) -> Bag:
@@ -41,17 +50,17 @@ class Example:
         )
 
 
-def read_examples(
-    rows: Iterable[tuple[bytes, bytes | None, bytes | None]], settings: Settings, corpus: int = 0
-) -> list[Example]:
-    """Rows are text, title and reference. One with an unusable text or reference is left out."""
+def read_examples(rows: Iterable[Row], settings: Settings, corpus: int = 0) -> list[Example]:
+    """A row with an unusable text or reference is left out."""
     examples = []
-    for text, title, stored_reference in rows:
+    for text, title, stored_reference, query in rows:
         try:
-            document = read_document([text], title, settings.unit == "clause", settings.verbatim)
+            document = read_document(text, title, settings.unit == "clause", settings.verbatim)
         except Rejected:
             continue
         reference = (stored_reference or b"").decode(errors="replace")
         if stored_reference is None or HAS_WORD.search(reference):
-            examples.append(Example(text.decode(), document.title, reference, document, corpus))
+            examples.append(
+                Example(text.decode(), document.title, reference, document, corpus, query)
+            )
     return examples

@@ -54,8 +54,9 @@ def evaluate(examples: list[Example], resources: Resources) -> dict[str, dict[st
 
 
 def summarize_examples(examples: Sequence[Example], resources: Resources) -> Summaries:
+    queries = [e.query if resources.settings.pick == "salience" else None for e in examples]
     summaries = Summarizer.using(resources).batch(
-        [e.text for e in examples], [e.title for e in examples]
+        [e.text for e in examples], [e.title for e in examples], queries
     )
     return [summary.parts for summary in summaries]
 
@@ -88,7 +89,9 @@ def baseline_summaries(
         by_count[None if by_budget_alone else count].append(number)
     centre: Summaries = [[] for _ in examples]
     for sentences, numbers in by_count.items():
-        plain = replace(settings, pick="nearest", keep_first=False, ratio=None, sentences=sentences)
+        plain = replace(
+            settings, pick="nearest", query=None, keep_first=False, ratio=None, sentences=sentences
+        )
         summaries = summarize_examples([examples[n] for n in numbers], resources.changed(plain))
         for number, summary in zip(numbers, summaries, strict=True):
             centre[number] = summary

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
+from clustersum.evaluation.corpus import Row
 from clustersum.settings import MAX_DOCUMENT_CHARACTERS, Settings
 from clustersum.spark.caching import caching
 from clustersum.spark.columns import find
@@ -14,10 +15,8 @@ from clustersum.spark.input.reading import read_input
 from clustersum.spark.pipeline.documents import as_bytes
 
 
-def sampled_rows(
-    spark: SparkSession, settings: Settings, needs_references: bool
-) -> list[tuple[bytes, bytes | None, bytes | None]]:
-    """Text, title and reference of at most `limit` rows; the same rows each time."""
+def sampled_rows(spark: SparkSession, settings: Settings, needs_references: bool) -> list[Row]:
+    """At most `limit` rows; the same rows each time."""
     referenced = needs_references or bool(settings.reference_column)
     settings = replace(settings, reference_column=settings.reference_column or "reference")
     with caching() as cache:
@@ -26,11 +25,13 @@ def sampled_rows(
             return []
         if not (referenced := referenced or bool(find(frame.schema, "reference"))):
             settings = replace(settings, reference_column=None)
-        names = ("text", "title", "reference")
+        names = Row._fields
         rows = sound(frame).select(
             *(as_bytes(frame, settings, f"{name}_column").alias(name) for name in names)
         )
         rows = rows.where(F.octet_length("text").between(1, 4 * MAX_DOCUMENT_CHARACTERS))
         rows = rows.where(F.octet_length("reference") > 0) if referenced else rows
-        chosen = rows.orderBy(F.xxhash64("text", "reference")).limit(settings.limit).collect()
-    return [(bytes(a), b and bytes(b), c and bytes(c)) for a, b, c in chosen]
+        chosen = (
+            rows.orderBy(F.xxhash64("text", "reference", "query")).limit(settings.limit).collect()
+        )
+    return [Row(*(cell and bytes(cell) for cell in row)) for row in chosen]

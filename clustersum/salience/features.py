@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from clustersum.encoding.static import StaticEncoder
 from clustersum.salience.profile import Profile
 from clustersum.text.bag import Bag
 from clustersum.text.document import Document
@@ -30,6 +31,7 @@ SENTENCE_FEATURES = (
     "opening_likely", "opening_like_later", "unspaced", "constant",
 )  # fmt: skip
 
+USUAL_WORDS, _USUAL_CHINESE = 25, 45  # in a sentence
 _LEAST_OF_A_SCRIPT = 6  # sentences
 _SCRIPT_SHARE = 0.6  # not all, as a change of script often is one of subject
 _CAPITALS = bytes(range(ord("A"), ord("Z") + 1))
@@ -50,11 +52,11 @@ def _centred(vectors: np.ndarray, document: Document) -> np.ndarray:
 
 
 class Features:
-    """`sketch` holds a static vector for each sentence."""
-
-    def __init__(self, document: Document, bag: Bag, sketch: np.ndarray, profile: Profile) -> None:
+    def __init__(
+        self, document: Document, bag: Bag, encoder: StaticEncoder, profile: Profile
+    ) -> None:
         self.document, self.bag = document, bag
-        self.sketch = unit_rows(sketch)
+        self.sketch = unit_rows(encoder.encode(bag.matrix(bag.counts), bag.words))
         self.directions = _centred(self.sketch, document)
         self.flaws = find_flaws(document, bag.sentences)
         traits = profile.describe(bag.words)
@@ -64,7 +66,7 @@ class Features:
             self.units,
             self.number,
             self._personal,
-            self._tiny,
+            self.tiny,
             self.cues,
         ) = traits
         self.lengths = np.array(document.words)
@@ -78,24 +80,19 @@ class Features:
         tf_idf = self.rarity[bag.columns] * np.sqrt(bag.counts)
         self.tf_idf = tf_idf / (np.sqrt(bag.by_sentence(tf_idf * tf_idf)) + 1e-9)[bag.rows]
 
-        # Each text of a group has its own opening.
-        self.source = sources = np.array([place.source for place in document.places])
-        opening = sources.searchsorted(sources)
-        self.position = np.arange(bag.size) - opening
-        self._source_size = sources.searchsorted(sources, "right") - opening
-        words_before = self.lengths.cumsum() - self.lengths
-        self._words_before = words_before - words_before[opening]
+        self.position = np.arange(bag.size)
+        self._words_before = self.lengths.cumsum() - self.lengths
         self.introduced_in = bag.rows[self._first_entry]
         self.presence = (1 / np.sqrt(np.diff(bag.starts) + 4))[bag.rows]  # of each entry
         self.unspaced = np.count_nonzero(self.units > 1) * 5 > len(self.units)
+        self.usual_words = _USUAL_CHINESE if self.unspaced else USUAL_WORDS
 
         # Bylines and headings take no place in the run of a text.
         furniture, leans, fragment = (
             self.flaws[:, FLAWS.index(n)] > 0 for n in ("furniture", "leans", "fragment")
         )
         self.real = ~furniture & ~(fragment & (2 * fragment.sum() < bag.size))
-        before = self.real.cumsum() - self.real
-        self.real_position = before - before[opening]
+        self.real_position = self.real.cumsum() - self.real
         standing = np.maximum.accumulate(np.where(self.real & ~leans, np.arange(bag.size), -1))
         self.anchor = np.concatenate([[-1], standing[:-1]])  # the last sentence that stands alone
 
@@ -112,7 +109,7 @@ class Features:
             [
                 spoken, rarity, spoken * rarity, early, early * rarity, first / bag.size,
                 (last - first) / bag.size, self.number, one * size, spoken * size, early * size,
-                spoken == 0, self.units > 1, self._tiny, one,
+                spoken == 0, self.units > 1, self.tiny, one,
             ]
         )  # fmt: skip
 
@@ -149,8 +146,8 @@ class Features:
         own = np.array(
             [
                 np.convolve(rare_words, (0.5, 0, 0.5))[1:-1], position == 0, early,
-                1 / (1 + self._words_before / 100), position / self._source_size,
-                1 / (self._source_size - position), length,
+                1 / (1 + self._words_before / 100), position / size,
+                1 / (size - position), length,
                 personal, numbers, quotation, *self._added(sums),
             ]
         )  # fmt: skip

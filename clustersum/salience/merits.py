@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clustersum.salience.features import SENTENCE_FEATURES, Features
+from clustersum.salience.features import SENTENCE_FEATURES, USUAL_WORDS, Features
 from clustersum.text.flaws import FLAWS
 from clustersum.text.references import (
     is_tenseless,
@@ -18,6 +18,11 @@ _REWEIGHED = (
     "personal", "numbers", "quotation", "real_second", "real_third", "capitals", "likely_total",
     "new_share", "like_previous", "next_leans",
 )  # fmt: skip
+# And what a reader of a transcript does.
+_OF_TALK = (
+    "likely_total", "likely_words", "new_share", "early_in_words", "late", "length", "personal",
+    "speaker_share", "leans", "fragment", "question",
+)  # fmt: skip
 MERITS = (
     "score", "score*size", "score*report", "score*report*unspaced", "title",
     "first", "first*report", "first*score", "early*report", "early*report*unspaced",
@@ -26,14 +31,15 @@ MERITS = (
     "budget", "size*budget", "size*budget*report", "shortened", "shortened*score",
     "score*budget", "score*report*roomy", "early*report*roomy",
     "scrap", "unended", "item", "tenseless*report",
-    *(f"{name}*report" for name in _REWEIGHED), *FLAWS,
+    *(f"{name}*report" for name in _REWEIGHED), *(f"{name}*report*budget" for name in _REWEIGHED),
+    *(f"{name}*talk" for name in _OF_TALK), *FLAWS,
 )  # fmt: skip
 
-_USUAL_WORDS, _USUAL_CHINESE = 25, 45  # in a sentence
 _FEW_WORDS = 5
 _LONGEST_REPORT = 2500  # words, about
 _ITEM = re.compile(r"\W?(?:\d\d?|第?[一二三四五六七八九十])[、)]|\d\d?\.\D|[•●■◆★【]|.{1,6}:")
 _REWEIGHED_ROWS = list(map(SENTENCE_FEATURES.index, _REWEIGHED))
+_TALK_ROWS = list(map(SENTENCE_FEATURES.index, _OF_TALK))
 
 
 @dataclass(frozen=True)
@@ -42,12 +48,13 @@ class Salience:
     table: np.ndarray  # SENTENCE_FEATURES by sentences
     furniture: np.ndarray
     title_shares: np.ndarray
+    likelihood: np.ndarray  # of each word to be in a reference
     word_values: np.ndarray  # how much each word is worth saying once
 
 
 def brevity(features: Features) -> float:
     """From 0 to 1. A short, written text puts its point first, and is read as a whole."""
-    words = features.lengths.sum() * _USUAL_WORDS / _usual_words(features)
+    words = features.lengths.sum() * USUAL_WORDS / features.usual_words
     return 0.0 if features.document.conversational else 1 / (1 + (words / _LONGEST_REPORT) ** 4)
 
 
@@ -66,7 +73,7 @@ def merits_of(
     """MERITS, up to the flaws. `room` is how many sentences the budget holds, if there is one."""
     budgeted, roomy = room is not None, min(1, max(0, (room or 0) - 1.2))
     score, position = salience.scores[rows], features.real_position[rows]
-    size = lengths.clip(1) / _usual_words(features)
+    size = lengths.clip(1) / features.usual_words
     counted, filling, log_size = size * (not budgeted), size * budgeted, np.log(size)
     first = (position == 0) & features.real[rows]
     said = features.bag.by_sentence((1 - features.number)[features.bag.columns])[rows]
@@ -74,6 +81,7 @@ def merits_of(
     unended = np.array([text.rstrip("\"'”’)")[-1:] not in ".!?。" for text in texts])
     items, early = [bool(_ITEM.match(text)) for text in texts], report / (1 + position)
     unended, unspaced = unended * (2 * unended.sum() < len(rows)), features.unspaced
+    talk = features.document.conversational
     merits = [
         score, score * size, score * report, score * report * unspaced, salience.title_shares[rows],
         first, first * report, first * score, early, early * unspaced,
@@ -83,8 +91,6 @@ def merits_of(
         score * budgeted, score * report * roomy, early * roomy,
         np.maximum(_FEW_WORDS - said, 0), unended, items, tenseless * report,
     ]  # fmt: skip
-    return np.concatenate([merits, salience.table[_REWEIGHED_ROWS][:, rows] * report])
-
-
-def _usual_words(features: Features) -> int:
-    return _USUAL_CHINESE if features.unspaced else _USUAL_WORDS
+    table = salience.table[:, rows]
+    reweighed = table[_REWEIGHED_ROWS] * report
+    return np.concatenate([merits, reweighed, reweighed * budgeted, table[_TALK_ROWS] * talk])

@@ -24,11 +24,15 @@ class Topics(NamedTuple):
     openings: np.ndarray  # the first sentence of each later topic
 
 
+def one_topic(size: int) -> Topics:
+    return Topics(np.zeros(size, int), np.zeros(1), np.zeros(0, int))
+
+
 def find_topics(features: Features, room: int | None) -> Topics:
     """Most articles have one. `room` is how many a summary could cover; None is any number."""
     bag = features.bag
     if bag.size < 2 * _LEAST_PASSAGE:
-        return Topics(np.zeros(bag.size, int), np.zeros(1), np.zeros(0, int))
+        return one_topic(bag.size)
     most = _MOST_PASSAGES if room is None else min(_MOST_PASSAGES, max(_USUAL_PASSAGES, 2 * room))
     block_size = -(-bag.size // (_BLOCKS_IN_A_PASSAGE * min(most, 50)))
     sums = _similarity_sums(features, block_size)

@@ -1,32 +1,42 @@
 """How many sentences a summary takes, and from which."""
 
+from itertools import accumulate, pairwise
+
 import numpy as np
 
 from clustersum.settings import Settings
 from clustersum.text.document import Document
+from clustersum.text.words import identity
 
 MOST_BY_DEFAULT = 10
 
 
-def eligible(document: Document, settings: Settings) -> tuple[np.ndarray, int]:
-    """The sentences to choose among, and how many to take at most.
+def eligible(documents: list[Document], settings: Settings) -> tuple[list[np.ndarray], int]:
+    """Each document's sentences to choose among, and how many to take at most of them all.
 
     Limits on a sentence's length are preferences: others step in to reach the number asked for.
     """
-    size = len(document.texts)
-    preferred = np.ones(size, bool)
+    fresh = _first_occurrences(documents)
+    size, preferred = int(fresh.sum()), fresh.copy()
     if settings.min_length or settings.max_length:
-        lengths = np.array([len(text) for text in document.texts])
-        preferred = (lengths >= settings.min_length) & (lengths <= (settings.max_length or np.inf))
+        lengths = np.array([len(text) for document in documents for text in document.texts])
+        preferred &= (lengths >= settings.min_length) & (lengths <= (settings.max_length or np.inf))
     count = min(size, _count(int(preferred.sum()) or size, settings))
     if settings.sentences == "auto" or not (settings.sentences or settings.ratio):
         count = min(count, int(preferred.sum()) or size)
-    if not preferred.any():
-        return ~preferred, count
-    missing = count - int(preferred.sum())
+    missing = count - int(preferred.sum()) if preferred.any() else size
     if missing > 0:
-        preferred[np.flatnonzero(~preferred)[:missing]] = True
-    return preferred, count
+        preferred[np.flatnonzero(fresh & ~preferred)[:missing]] = True
+    ends = list(accumulate(len(document.texts) for document in documents))
+    return [preferred[start:end] for start, end in pairwise([0, *ends])], count
+
+
+def _first_occurrences(documents: list[Document]) -> np.ndarray:
+    if len(documents) == 1:
+        return np.ones(len(documents[0].texts), bool)
+    keys = [identity(text) for document in documents for text in document.normalized]
+    first = {key: number for number, key in reversed(list(enumerate(keys)))}
+    return np.array([first[key] == number for number, key in enumerate(keys)])
 
 
 def _count(size: int, settings: Settings) -> int:

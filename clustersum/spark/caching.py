@@ -7,6 +7,7 @@ from pyspark import StorageLevel
 from pyspark.sql import DataFrame
 
 Cache = Callable[[DataFrame], DataFrame]
+Keep = Callable[[DataFrame], DataFrame]  # computes a frame now, and cuts it from its past
 
 
 @contextmanager

@@ -40,6 +40,7 @@ class Found:
 def named_columns(settings: Settings) -> list[str]:
     single = (
         settings.title_column,
+        settings.query_column,
         settings.group_by,
         settings.version_column,
         settings.reference_column,

@@ -1,26 +1,43 @@
-"""What passes from shortlisting to picking."""
+"""What passes into shortlisting, and from there to picking."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from clustersum.errors import first_line, is_machine_fault
 
 
+class Request(NamedTuple):
+    """One text or a group's, as they came: they may be anything."""
+
+    texts: Sequence[object]
+    titles: Sequence[object]
+    query: object = None
+    grouped: bool = False
+
+
 class Candidate(NamedTuple):
-    position: int  # among all the document's sentences
-    source: int  # which text of a group
+    position: int  # among all its text's sentences
     start: int
     end: int
     text: str  # as it is read
-    speaker: str
-    verbatim: str | None  # None where it equals `text`
+    speaker: str = ""
+    verbatim: str | None = None  # None where it equals `text`
+    source: int = 0  # which text of a group
+    source_sentences: int = 0
     shortened: int | None = None  # the length of `text` within the budget, if the whole exceeds it
     shortened_end: int | None = None
     score: float = 0
     rank: int | None = None  # None: not to be chosen, and listed only for its vector
     keywords: dict[str, float] | None = None
+    # Where the choice waits for the vectors:
+    worth: float = 0
+    pairs: bytes | None = None  # float32: what it adds beside each ranked one of its source
+    sound: bool = True  # whether it may top up a budget
+    coverage: float = 0  # of the query's words
+    naming: float = 0  # of the query's names
 
     @property
     def written(self) -> str:
@@ -35,6 +52,12 @@ class Candidate(NamedTuple):
         )
 
 
+Ranked = dict[
+    int, dict[str, Any]
+]  # a text's rows in order of rank, with fields of their Candidates
+QUERY = -1  # the position of the query, which is listed last, for its vector
+
+
 @dataclass
 class Shortlisted:
     status: str = "ok"
@@ -43,9 +66,14 @@ class Shortlisted:
     count: int = 0  # picks, or clusters to form
     most: int = 0  # sentences to take at most
     clustered: bool = False  # whether the clusters decide how many are taken
+    wide: bool = False  # whether the choice is still to be made, among points
     candidates: list[Candidate] = field(default_factory=list)
     embed: bool = False  # whether the candidates still need vectors
     vectors: np.ndarray | None = None
+
+    @property
+    def has_query(self) -> bool:
+        return self.candidates[-1].position == QUERY
 
 
 def failure_detail(step: str, error: Exception) -> str:

@@ -7,22 +7,18 @@ import numpy as np
 
 from clustersum.salience.features import Features
 from clustersum.salience.merits import Salience
-from clustersum.salience.shortlist import contenders
+from clustersum.salience.shortlist import MOST_CONTENDERS, contenders, without_furniture
 from clustersum.salience.topics import Topics, find_topics
 from clustersum.selection.budget import UNLIMITED, Budget
-from clustersum.selection.search import best_set
+from clustersum.selection.search import best_set, longest_run, topped_up, worth_of
 from clustersum.steps.options import options_of, room_in
 from clustersum.steps.resources import Resources
-from clustersum.text.flaws import FLAWS
 from clustersum.text.words import HAS_HAN
 
-_MOST_CONTENDERS = 400  # more are searched stretch by stretch, so that time stays linear
 _TO_CLUSTER = 40
 _RUNNERS_UP, _OF_A_TOPIC = 2, 6
 _ALIKE = 0.65  # below this cosine of static vectors, two sentences are hardly ever paraphrases
-_SCRAPPY = [FLAWS.index(flaw) for flaw in ("stray_quote", "question", "fragment")]
 _LEAST_SHARED = 0.02  # of the rarer words; a news article has five to ten times that
-_WELL_USED = 0.75  # of a budget
 
 
 class Choice(NamedTuple):
@@ -37,8 +33,7 @@ def choose(
     settings, budget = resources.settings, resources.budget
     first = int(allowed.argmax()) if settings.keep_first else None
     exact = isinstance(settings.sentences, int)
-    if (allowed & ~salience.furniture).sum() >= (most if exact and not budget else 1):
-        allowed = allowed & ~salience.furniture  # only an exact number is worth a byline
+    allowed = without_furniture(allowed, salience, most if exact and not budget else 1)
     if first is not None:
         allowed[first] = True
     auto, room = settings.sentences == "auto", room_in(budget, features.document.texts, most)
@@ -49,7 +44,7 @@ def choose(
     if not budget and most > 1 and _is_a_list(features):
         return Choice(allowed.nonzero()[0].tolist(), min(most, int(allowed.sum())), clustered=True)
     rows = contenders(features, salience, topics, allowed, room)
-    if len(rows) <= _MOST_CONTENDERS:
+    if len(rows) <= MOST_CONTENDERS:
         return chooser.among(rows, most, first, budget)
     picks = chooser.stretch_by_stretch(rows, min(room, len(rows)), first)
     spare = sorted(set(rows.tolist()) - set(picks), key=lambda row: -salience.scores[row])
@@ -66,27 +61,27 @@ class _Chooser:
 
     def among(self, rows: np.ndarray, most: int, first: int | None, budget: Budget) -> Choice:
         options = options_of(self.features, self.salience, self.topics, rows, budget)
-        worth, pairs = options.terms.weighed(self.weights)
-        furniture = self.salience.furniture[rows]
-        if furniture.any():
-            worth = worth - furniture * 2 * (np.abs(worth).max() + np.abs(pairs).sum())
-        forced = None if first is None else int(rows.searchsorted(first))
+        worth, pairs = options.weighed(self.weights)
+        forced = [] if first is None else [int(rows.searchsorted(first))]
         picks = best_set(worth, pairs, options.costs, budget.limits, most, forced)
+        run = longest_run(options.terms.opening, options.costs, budget.limits, most)
+        if len(run) > 1 and (budget or len(run) == len(picks)) and set(forced) <= set(run):
+            bonus = options.terms.opening_bonus(self.weights)
+            if worth_of(run, worth, pairs) + bonus > worth_of(picks, worth, pairs):
+                picks = run
         gains = (worth + pairs[picks].sum(axis=0)).round(6)
         others = [n for n in (-gains).argsort(kind="stable").tolist() if n not in picks]
-        safe = ~furniture & ~options.terms.unmet("splice", picks)
+        safe = options.safe_beside(picks)
         if budget:
-            # Talk is made of questions and fragments, so there they are no scraps.
-            scraps = self.features.flaws[rows][:, _SCRAPPY].any(axis=1)
-            sound = safe & ~(scraps & (2 * scraps.sum() < len(rows)))
-            picks = _topped_up(picks, others, sound, options.costs, budget.limits)[:most]
-        picks.sort(key=lambda place: (place != forced, -gains[place]))
+            sound = safe & ~options.scraps
+            picks = topped_up(picks, others, sound, options.costs, budget.limits)[:most]
+        picks.sort(key=lambda place: (place not in forced, -gains[place]))
         in_doubt = len(picks) > 1 and _may_repeat(self.features, rows[picks])
         runners = [n for n in others if safe[n] and n not in picks][: _RUNNERS_UP * in_doubt]
         return Choice(rows[[*picks, *runners]].tolist(), len(picks))
 
     def stretch_by_stretch(self, rows: np.ndarray, count: int, first: int | None) -> list[int]:
-        stretches, picks = np.array_split(rows, -(-len(rows) // _MOST_CONTENDERS)), list[int]()
+        stretches, picks = np.array_split(rows, -(-len(rows) // MOST_CONTENDERS)), list[int]()
         for number, stretch in enumerate(stretches):
             due = round(count * (number + 1) / len(stretches)) - len(picks)
             found = self.among(stretch, due, None if number else first, UNLIMITED)
@@ -107,23 +102,6 @@ class _Chooser:
                 opening = np.sort(own[self.features.real[own]])[:1]
                 picks += self.among(np.union1d(own[:_OF_A_TOPIC], opening), 1, None, UNLIMITED).rows
         return Choice(picks, len(picks))
-
-
-def _topped_up(
-    picks: list[int], others: list[int], sound: np.ndarray, costs: np.ndarray, limits: np.ndarray
-) -> list[int]:
-    """The model weighs a sentence against others, but a generous budget is there to be used."""
-    if (costs.sum(axis=0) <= limits).all():
-        return [*picks, *others]
-    for place in others:
-        spent = costs[picks].sum(axis=0)
-        if (
-            sound[place]
-            and (spent < _WELL_USED * limits).all()
-            and (spent + costs[place] <= limits).all()
-        ):
-            picks = [*picks, place]
-    return picks
 
 
 def _is_a_list(features: Features) -> bool:

@@ -9,9 +9,11 @@ from clustersum.salience.merits import Salience
 from clustersum.salience.terms import Terms, terms_of
 from clustersum.salience.topics import Topics
 from clustersum.selection.budget import Budget
+from clustersum.text.flaws import FLAWS
 from clustersum.text.words import count_words
 
 _SAMPLE = 50
+_SCRAPPY = [FLAWS.index(flaw) for flaw in ("stray_quote", "question", "fragment")]
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,18 @@ class Options:
     texts: list[str]  # as they would be read: with the speaker, and shortened if need be
     costs: np.ndarray
     terms: Terms
+    furniture: np.ndarray
+    scraps: np.ndarray
+
+    def weighed(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each one's worth alone, and what each pair adds. Furniture comes last in any case."""
+        worth, pairs = self.terms.weighed(weights)
+        if self.furniture.any():
+            worth = worth - self.furniture * 2 * (np.abs(worth).max() + np.abs(pairs).sum())
+        return worth, pairs
+
+    def safe_beside(self, picks: list[int]) -> np.ndarray:
+        return ~self.furniture & ~self.terms.unmet("splice", picks)
 
 
 def options_of(
@@ -36,7 +50,10 @@ def options_of(
         # A cut sentence stands alone: nothing can follow its open end.
         costs[place] = budget.limits if text else 2 * budget.limits
     terms = terms_of(features, salience, topics, rows, beginnings, room)
-    return Options(rows, texts, costs, terms)
+    scraps = features.flaws[rows][:, _SCRAPPY].any(axis=1)
+    if 2 * scraps.sum() >= len(rows):  # talk is made of questions and fragments
+        scraps = features.lengths[rows] < np.median(features.lengths) + 0.5
+    return Options(rows, texts, costs, terms, salience.furniture[rows], scraps)
 
 
 def room_in(budget: Budget, texts: list[str], most: int) -> int:

@@ -1,5 +1,7 @@
 """Step three: cluster the candidates, and take no point twice."""
 
+from itertools import accumulate
+
 import numpy as np
 
 from clustersum.salience.features import unit_rows
@@ -10,11 +12,14 @@ from clustersum.selection.length import MOST_BY_DEFAULT, fill
 from clustersum.selection.picking import best_members, nearest_members, nearest_unused, paraphrases
 from clustersum.settings import Settings
 from clustersum.steps.candidates import Candidate, Shortlisted, failure_detail
+from clustersum.steps.points import choose_points
 from clustersum.summary import Sentence, Summary
 from clustersum.text.words import join_sentences
 
+_OPENING = 2  # sentences
+
 # Rows in order of preference, then each row's cluster and score.
-Ranked = tuple[list[int], list[int], list[float]]
+_Ordered = tuple[list[int], list[int], list[float]]
 
 
 def pick(listed: Shortlisted, settings: Settings, budget: Budget) -> Summary:
@@ -33,7 +38,11 @@ def _summarize(listed: Shortlisted, settings: Settings, budget: Budget) -> Summa
     rows = [row for row, c in enumerate(listed.candidates) if c.rank is not None]
     whole = [listed.candidates[row] for row in rows]
     vectors = None if listed.vectors is None else listed.vectors[rows]
-    if settings.pick == "salience" and not listed.clustered:
+    relevance = None
+    if listed.wide:
+        order, labels, relevance = choose_points(listed, rows, settings, budget)
+        scores, most = [c.score for c in whole], len(order)
+    elif settings.pick == "salience" and not listed.clustered:
         (order, labels, scores), most = (
             _without_paraphrases(whole, vectors, listed.count, settings),
             listed.count,
@@ -49,20 +58,27 @@ def _summarize(listed: Shortlisted, settings: Settings, budget: Budget) -> Summa
         )
 
     numbers = {label: n for n, label in enumerate(dict.fromkeys(labels[row] for row in chosen))}
+    sizes = {candidates[row].source: candidates[row].source_sentences for row in chosen}
+    before = dict(zip(sizes, accumulate(sizes.values(), initial=0), strict=False))
     sentences = [
-        Sentence(c.position, c.start, c.end, c.written, numbers[labels[row]], scores[row], c.source)
+        Sentence(
+            before[c.source] + c.position, c.start, c.end, c.written,
+            numbers[labels[row]], scores[row], c.source,
+        )
         for row, c in zip(chosen, map(candidates.__getitem__, chosen), strict=True)
-    ]
+    ]  # fmt: skip
     parts = _as_read([candidates[row] for row in chosen])
     summary = Summary("ok", listed.detail, join_sentences(parts), sentences, listed.sentence_count)
-    summary.parts = parts
+    summary.parts, summary.relevance = parts, relevance
     if settings.keywords:
         summary.keywords = cluster_keywords([c.keywords or {} for c in candidates], labels, chosen)
     if settings.vectors and vectors is not None and listed.vectors is not None:
         summary.sentence_vectors = vectors[chosen].astype(np.float32)
         summary.summary_vector = summary.sentence_vectors.mean(axis=0)
         if "document" in settings.vectors:
-            summary.document_vector = listed.vectors.mean(axis=0, dtype=np.float32)
+            summary.document_vector = listed.vectors[: len(listed.vectors) - listed.has_query].mean(
+                axis=0, dtype=np.float32
+            )
     return summary
 
 
@@ -73,9 +89,9 @@ def _within(
     candidates: list[Candidate],
     settings: Settings,
 ) -> list[int]:
-    """The first of `order` that fit, in document order. A shortened sentence stands alone."""
+    """The first of `order` that fit, in reading order. A shortened sentence stands alone."""
     if not budget:
-        return sorted(order[:most])
+        return _in_reading_order(order[:most], candidates)
     wanted_whole = settings.pick != "salience" and not settings.keep_first
     costs = budget.costs([c.speaker + c.text for c in candidates])
     taken = fill(order, costs, most, budget.limits)
@@ -83,10 +99,16 @@ def _within(
         return order[:1]
     # A tokenizer may count two sentences as more than their sum.
     while len(taken) > 1 and not budget.fits(
-        join_sentences(_as_read([candidates[row] for row in sorted(taken)]))
+        join_sentences(_as_read([candidates[row] for row in _in_reading_order(taken, candidates)]))
     ):
         taken.pop()
-    return sorted(taken)
+    return _in_reading_order(taken, candidates)
+
+
+def _in_reading_order(rows: list[int], candidates: list[Candidate]) -> list[int]:
+    """In a group, the texts that give their opening come first, as they say what happened."""
+    opened = {candidates[row].source for row in rows if candidates[row].position < _OPENING}
+    return sorted(rows, key=lambda n: (candidates[n].source not in opened, candidates[n].source, n))
 
 
 def _as_read(chosen: list[Candidate]) -> list[str]:
@@ -99,7 +121,7 @@ def _as_read(chosen: list[Candidate]) -> list[str]:
 
 def _without_paraphrases(
     candidates: list[Candidate], vectors: np.ndarray | None, count: int, settings: Settings
-) -> Ranked:
+) -> _Ordered:
     order = sorted(range(len(candidates)), key=lambda row: candidates[row].rank or 0)
     labels = list(range(len(candidates)))
     if vectors is not None and count < len(candidates):
@@ -113,7 +135,7 @@ def _without_paraphrases(
 
 def _by_clusters(
     candidates: list[Candidate], vectors: np.ndarray | None, k: int, settings: Settings
-) -> Ranked:
+) -> _Ordered:
     auto = settings.sentences == "auto"
     if vectors is None or len(candidates) == 1 or (k >= len(candidates) and not auto):
         everything = list(range(len(candidates)))
@@ -130,7 +152,7 @@ def _by_clusters(
 
 def _cluster_and_rank(
     candidates: list[Candidate], vectors: np.ndarray, k: int, settings: Settings
-) -> Ranked:
+) -> _Ordered:
     points = project(vectors, settings)
     if settings.pick == "salience":
         scores = [c.score for c in candidates]

@@ -7,10 +7,13 @@ from clustersum.encoding.counting import budget_tokenizer, token_counter
 from clustersum.encoding.static import StaticEncoder
 from clustersum.encoding.table import TokenTable
 from clustersum.encoding.transformer import TransformerEncoder
+from clustersum.salience.features import Features
 from clustersum.salience.model import SalienceModel
 from clustersum.salience.profile import Profile
 from clustersum.selection.budget import Budget
 from clustersum.settings import Settings
+from clustersum.text.bag import Bag
+from clustersum.text.document import Document
 
 
 class Model:
@@ -46,6 +49,11 @@ class Resources:
             return Budget(self.settings)
         stored = self._tokenizer or budget_tokenizer(self.settings) or self.model.tokenizer_json()
         return Budget(self.settings, token_counter(stored))
+
+    def describe(self, document: Document) -> Features:
+        return Features(
+            document, Bag(document.normalized), self.model.static, self.salience.profile
+        )
 
     def changed(self, settings: Settings, profile: Profile | None = None) -> "Resources":
         """The same model under other settings, none of which may shape the model."""

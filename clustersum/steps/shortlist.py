@@ -1,28 +1,50 @@
-"""Step one: a document's best sentences, and whether they need vectors."""
+"""Step one: a document's or a group's best sentences, and whether they need vectors."""
 
-from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from clustersum.salience.features import Features
+from clustersum.salience.query import Query
 from clustersum.selection.budget import Budget
 from clustersum.selection.keywords import weigh_words, words_around
-from clustersum.selection.length import eligible
-from clustersum.steps.candidates import Candidate, Shortlisted, failure_detail
-from clustersum.steps.choose import Choice, choose
+from clustersum.selection.length import MOST_BY_DEFAULT, eligible
+from clustersum.steps.candidates import (
+    QUERY,
+    Candidate,
+    Ranked,
+    Request,
+    Shortlisted,
+    failure_detail,
+)
+from clustersum.steps.choose import choose
 from clustersum.steps.resources import Resources
-from clustersum.text.bag import Bag
-from clustersum.text.document import Document, Rejected, read_document
+from clustersum.steps.wide import wide_shortlist
+from clustersum.text.document import Document, Rejected, read_document, short_text
+from clustersum.text.group import Group, read_group
+from clustersum.text.words import is_chinese
+
+_MIXED = 0.25  # the lesser script's share of the sentences
 
 
-def shortlist(
-    texts: Sequence[object], title: object, resources: Resources, list_all: bool = False
-) -> Shortlisted:
+class _Source(NamedTuple):
+    number: int
+    document: Document
+    allowed: np.ndarray
+    features: Features | None
+
+
+def shortlist(request: Request, resources: Resources, list_all: bool = False) -> Shortlisted:
     """A document that cannot be summarized gets a status. Only a machine's fault is raised."""
     settings, _ = resources.settings, resources.budget  # a bad tokenizer is no document's fault
+    reading = settings.unit == "clause", settings.verbatim
+    query = short_text(request.query) or short_text(settings.query)
     try:
-        document = read_document(texts, title, settings.unit == "clause", settings.verbatim)
-        return _shortlisted(document, resources, list_all)
+        if request.grouped:
+            group = read_group(request.texts, request.titles, query, *reading)
+        else:
+            group = Group({0: read_document(request.texts[0], request.titles[0], *reading)}, None)
+        return _shortlisted(group, query, resources, list_all or "document" in settings.vectors)
     except Rejected as rejection:
         count = 0 if rejection.status == "empty" else None
         return Shortlisted(rejection.status, rejection.detail, count)
@@ -30,76 +52,114 @@ def shortlist(
         return Shortlisted("failed", failure_detail("shortlist", error))
 
 
-def describe(document: Document, resources: Resources) -> Features:
-    bag = Bag(document.normalized)
-    sketch = resources.model.static.encode(bag.matrix(bag.counts), bag.words)
-    return Features(document, bag, sketch, resources.salience.profile)
-
-
-def _shortlisted(document: Document, resources: Resources, list_all: bool) -> Shortlisted:
-    settings, size = resources.settings, len(document.texts)
-    static = settings.encoder == "static"
-    allowed, most = eligible(document, settings)
-    features = None
-    if settings.pick == "salience" or static or settings.keywords:
-        features = describe(document, resources)
-    if features and settings.pick == "salience":
-        salience = resources.salience.score(features)
-        scores, choice = salience.scores, choose(features, salience, allowed, most, resources)
-    else:
-        scores, choice = np.zeros(size), _all_allowed(document, allowed, most, resources)
-
-    list_all = list_all or "document" in settings.vectors
-    ranks = {row: rank for rank, row in enumerate(choice.rows)}
-    rows = list(range(size)) if list_all else sorted(ranks)
-    words = words_around if settings.pick == "salience" else weigh_words
-    candidates = [
-        _candidate(document, row, resources.budget)._replace(
-            score=round(score, 4),
-            rank=ranks.get(row),
-            keywords=words(features, row)
-            if features and settings.keywords and row in ranks
-            else None,
-        )
-        for row, score in zip(rows, scores[rows].tolist(), strict=True)
+def _shortlisted(group: Group, asked: str, resources: Resources, list_all: bool) -> Shortlisted:
+    settings, documents = resources.settings, list(group.documents.values())
+    static, salient = settings.encoder == "static", settings.pick == "salience"
+    allowed, most = eligible(documents, settings)
+    described = salient or static or settings.keywords
+    sources = [
+        _Source(number, document, own, resources.describe(document) if described else None)
+        for (number, document), own in zip(group.documents.items(), allowed, strict=True)
+        if own.any()
     ]
-    result = Shortlisted(
-        "ok",
-        document.skipped,
-        document.sentence_count,
-        choice.taken,
-        most,
-        choice.clustered,
-        candidates,
-    )
-    if choice.taken < len(ranks) or choice.clustered or list_all or settings.vectors:
-        if features and static:
-            result.vectors = features.sketch[rows].astype(np.float16)
+    listed = Shortlisted("ok", group.detail, sum(d.sentence_count for d in documents), most, most)
+    query = Query.of(asked, resources.salience.profile, resources.model.static) if asked else None
+    scores = [np.zeros(len(source.allowed)) for source in sources]
+    if not salient:
+        offers = _all_allowed(sources, listed, resources)
+    elif query or len(sources) > 1 or (not static and _is_mixed(documents[0])):
+        offers, scores = _wide(sources, query, listed, resources)
+    else:
+        features = sources[0].features
+        assert features
+        salience = resources.salience.score(features)
+        choice = choose(features, salience, sources[0].allowed, most, resources)
+        listed.count, listed.clustered = choice.taken, choice.clustered
+        offers, scores = [{row: {} for row in choice.rows}], [salience.scores]
+
+    sketches, ranked = [], 0
+    for source, offered, own in zip(sources, offers, scores, strict=True):
+        rows = list(range(len(own))) if list_all else sorted(offered)
+        listed.candidates += _candidates(source, rows, offered, ranked, own, resources)
+        sketches += [source.features.sketch[rows]] if source.features and static else []
+        ranked += len(offered)
+    if query:
+        listed.candidates.append(Candidate(QUERY, 0, 0, query.text))
+        sketches.append(query.vector[None])
+    if listed.count < ranked or listed.clustered or listed.wide or list_all or settings.vectors:
+        if static:
+            listed.vectors = np.concatenate(sketches).astype(np.float16)
         else:
-            result.embed = True
-    return result
+            listed.embed = True
+    return listed
 
 
-def _candidate(document: Document, row: int, budget: Budget) -> Candidate:
-    text, speaker, written = document.texts[row], document.speakers[row], document.verbatim(row)
-    whole = Candidate(*document.places[row], text, speaker, None if written == text else written)
-    if budget.fits(speaker + text):
-        return whole
-    speaker, beginning = budget.beginning(speaker, text)
-    end = document.end_of(row, beginning)
-    return whole._replace(speaker=speaker, shortened=len(beginning), shortened_end=end)
+def _wide(
+    sources: list[_Source], query: Query | None, listed: Shortlisted, resources: Resources
+) -> tuple[list[Ranked], list[np.ndarray]]:
+    settings = resources.settings
+    described = [source.features for source in sources if source.features]
+    saliences = list(map(resources.salience.score, described))
+    if settings.sentences == "auto" and len(sources) == 1:
+        choice = choose(described[0], saliences[0], sources[0].allowed, listed.most, resources)
+        listed.most = 1 if choice.clustered else choice.taken
+    elif settings.sentences == "auto":
+        listed.most, listed.clustered = min(listed.most, MOST_BY_DEFAULT), True
+    listed.wide, listed.count = True, listed.most
+    allowed = [source.allowed for source in sources]
+    ranked = wide_shortlist(described, saliences, allowed, listed.most, query, resources)
+    return ranked, [salience.scores for salience in saliences]
 
 
-def _all_allowed(
-    document: Document, allowed: np.ndarray, most: int, resources: Resources
-) -> Choice:
+def _is_mixed(document: Document) -> bool:
+    """Such a text may say a thing in both languages, which only the transformer sees."""
+    if document.source.isascii():
+        return False
+    share = sum(map(is_chinese, document.texts)) / len(document.texts)
+    return _MIXED <= share <= 1 - _MIXED
+
+
+def _all_allowed(sources: list[_Source], listed: Shortlisted, resources: Resources) -> list[Ranked]:
     settings, budget = resources.settings, resources.budget
+    allowed, most = np.concatenate([source.allowed for source in sources]), listed.most
     if budget:
-        costs = budget.costs([document.read(row) for row in range(len(allowed))])
+        costs = budget.costs([s.document.read(n) for s in sources for n in range(len(s.allowed))])
         fits = allowed & (costs <= budget.limits).all(axis=1)
         if fits.any():
             fits[allowed.argmax()] |= settings.keep_first
             allowed = fits
         most = min(most, max(1, int(budget.room(costs[allowed]) + 1e-9)))
-    rows = allowed.nonzero()[0].tolist()
-    return Choice(rows, min(most, len(rows)), settings.sentences == "auto")
+    listed.count, listed.clustered = min(most, int(allowed.sum())), settings.sentences == "auto"
+    own = np.split(allowed, np.cumsum([len(source.allowed) for source in sources[:-1]], dtype=int))
+    return [{row: {} for row in rows.nonzero()[0].tolist()} for rows in own]
+
+
+def _candidates(
+    source: _Source,
+    rows: list[int],
+    offered: Ranked,
+    first_rank: int,
+    scores: np.ndarray,
+    resources: Resources,
+) -> list[Candidate]:
+    settings, places = resources.settings, {row: n for n, row in enumerate(offered)}
+    words = words_around if settings.pick == "salience" else weigh_words
+    candidates = []
+    for row, score in zip(rows, scores[rows].tolist(), strict=True):
+        fields: dict[str, Any] = {"score": round(score, 4)}
+        if row in places:
+            fields |= offered[row] | {"rank": first_rank + places[row]}
+            if source.features and settings.keywords:
+                fields["keywords"] = words(source.features, row)
+        candidates.append(_candidate(source, row, resources.budget, fields))
+    return candidates
+
+
+def _candidate(source: _Source, row: int, budget: Budget, fields: dict[str, Any]) -> Candidate:
+    document = source.document
+    text, speaker, written = document.texts[row], document.speakers[row], document.verbatim(row)
+    if budget and not budget.fits(speaker + text):
+        speaker, beginning = budget.beginning(speaker, text)
+        fields |= {"shortened": len(beginning), "shortened_end": document.end_of(row, beginning)}
+    verbatim, count = None if written == text else written, document.sentence_count
+    return Candidate(*document.places[row], text, speaker, verbatim, source.number, count, **fields)

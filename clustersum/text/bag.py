@@ -35,9 +35,9 @@ class Bag:
         self.words = list(dict.fromkeys(running))
         self.numbers = dict(zip(self.words, range(len(self.words)), strict=True))
         self.size = len(normalized)
-        columns = np.fromiter(map(self.numbers.__getitem__, running), np.int64, len(running))
+        self.running = np.fromiter(map(self.numbers.__getitem__, running), np.int64, len(running))
         rows = np.arange(self.size).repeat(list(map(len, self.sentences)))
-        cells, self.counts = np.unique(rows * len(self.words) + columns, return_counts=True)
+        cells, self.counts = np.unique(rows * len(self.words) + self.running, return_counts=True)
         self.rows, self.columns = np.divmod(cells, len(self.words))
         self.starts = self.rows.searchsorted(np.arange(self.size + 1))
 

@@ -85,6 +85,11 @@ def terms(normalized: str) -> list[str]:
     return _TERM.findall(normalized.lower())
 
 
+def is_chinese(text: str) -> bool:
+    """By its beginning, where a Han character holds as much as three letters."""
+    return not text.isascii() and 4 * len(HAS_HAN.findall(text, 0, 400)) > len(text[:400])
+
+
 def without_punctuation(text: str) -> str:
     kept = (" " if unicodedata.category(char)[0] == "P" else char for char in text)
     return " ".join("".join(kept).split())
@@ -97,11 +102,11 @@ def join_sentences(sentences: Iterable[str]) -> str:
         if parts:
             before = parts[-1][-8:]
             ended = not before[-1].isalnum()  # two bare headings would fuse into one phrase
-            if not (ended and _WIDE_END.search(before) and _is_chinese(sentence)):
+            if not (ended and _WIDE_END.search(before) and _looks_wide(sentence)):
                 parts.append(" ")
         parts.append(sentence)
     return "".join(parts)
 
 
-def _is_chinese(sentence: str) -> bool:
+def _looks_wide(sentence: str) -> bool:
     return bool(_WIDE_START.match(sentence) or _WIDE_END.search(sentence[-8:]))

@@ -4,7 +4,7 @@ import random
 import pytest
 
 from clustersum import Summarizer
-from clustersum.evaluation.corpus import read_examples
+from clustersum.evaluation.corpus import Row, read_examples
 from clustersum.evaluation.readability import has_unmet_reference
 from clustersum.evaluation.rouge import redundancy, rouge
 from clustersum.settings import Settings
@@ -105,6 +105,6 @@ def test_evaluate_without_references(spark, command, tmp_path):
 
 def test_an_unmet_reference():
     text = b"The port closed. Ana Whitcombe runs it. Ships waited. Whitcombe apologized. She left."
-    [example] = read_examples([(text, None, None)], Settings())
+    [example] = read_examples([Row(text, None, None)], Settings())
     summaries = ([0, 3], [0, 4], [1, 3, 4], [0, 2])
     assert [has_unmet_reference(example, rows) for rows in summaries] == [True, True, False, False]

@@ -66,7 +66,7 @@ def test_a_chat_is_not_summarized_by_its_greetings(summarizer):
     ],
 )
 def test_flaws(sentence, flaws):
-    document = read_document([sentence])
+    document = read_document(sentence)
     found = find_flaws(document, Bag(document.normalized).sentences)[0]
     assert [FLAWS[number] for number in np.flatnonzero(found)] == flaws
 

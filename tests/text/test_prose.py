@@ -16,7 +16,7 @@ B = "Repairs will take six weeks and cost $2 million."
 
 
 def read(text):
-    document = read_document([text])
+    document = read_document(text)
     return [speaker + text for speaker, text in zip(document.speakers, document.texts, strict=True)]
 
 
@@ -160,7 +160,7 @@ def test_offsets_are_true_and_no_letter_is_added(summarizer, seed):
         noise(seed * 99 + n, 6) + chance.choice(MARKS) for n in range(chance.randint(1, 25))
     )
     try:
-        document = read_document([text])
+        document = read_document(text)
     except Rejected:
         return
     for row, sentence in enumerate(document.texts):

@@ -1,6 +1,8 @@
 """The selected rows of all the input's files."""
 
 import codecs
+from contextlib import suppress
+from dataclasses import replace
 
 from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, SparkSession
@@ -45,6 +47,16 @@ def read_input(
         frame = frame.withColumn("title", F.lit(None))  # so that the job can suggest it
     untyped = [field.name for field in frame.schema if isinstance(field.dataType, NullType)]
     return frame.withColumns(dict.fromkeys(untyped, F.lit(None).cast("string")))
+
+
+def read_with_titles(
+    spark: SparkSession, settings: Settings, listing: Listing, cache: Cache
+) -> DataFrame | None:
+    """Also reads a `title` column that no setting names, if it can be read."""
+    with suppress(UsageError):
+        titled = replace(settings, title_column=settings.title_column or "title")
+        return read_input(spark, titled, listing, cache)
+    return read_input(spark, settings, listing, cache)
 
 
 def _where(frame: DataFrame, where: str | None, uri: str) -> DataFrame:

@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.types import IntegerType, StringType, StructField, StructType
 
@@ -23,7 +23,7 @@ _TASK_BYTES = 2_000_000
 _FEW_DOCUMENTS, _LITTLE_TEXT = 16, 100_000  # done before a second worker could load the model
 _LIGHT_WORK = 8  # without a transformer on the CPU, text passes about this much faster
 _LARGEST_PART = 16  # in first parts, unless that would make more than _MOST_PARTS
-_MOST_PARTS = 50
+_MOST_PARTS, _MOST_WAVES, _MOST_TASKS, _MOST_EXECUTORS = 50, 8, 1000, 500
 _SLOTS = 1 << 20
 
 
@@ -53,25 +53,19 @@ class Checkpoints:
         return self._read(parts) if parts else None
 
     def summarize(self, work: Work, model: BroadcastModel) -> DataFrame:
-        context = self._spark.sparkContext
-        cores = max(
-            1, context.defaultParallelism // int(context.getConf().get("spark.task.cpus") or 1)
-        )
+        context, cores = self._spark.sparkContext, cores_of(self._spark)
         size = work.size / (_LIGHT_WORK if self._light else 1)
         shares = _shares(size / (self._settings.part_megabytes * 1e6 * cores))
         pieces = self._cut(work.documents, shares, self._run.folder / "waiting")
-        shortlisted = self._settings.pick == "salience"
-        tiny = shortlisted and work.count < _FEW_DOCUMENTS and size < _LITTLE_TEXT
+        # Other picks embed every sentence, which keeps two workers busy on very few documents.
+        count = work.count if self._settings.pick == "salience" else _FEW_DOCUMENTS
         done = context.accumulator(0)
         written = []
         with showing_progress(work.count, lambda: done.value):
             for number, (piece, share) in enumerate(zip(pieces, shares, strict=True)):
-                # Whole waves, so that no core idles while the last task runs.
-                tasks = cores * max(1, math.ceil(size * share / _TASK_BYTES / cores))
+                tasks = tasks_for(self._spark, size * share, count)
                 part = self._folder / f"{self._run.id}-{number}"
-                summarize_documents(piece, model, 1 if tiny else tasks, done).write.parquet(
-                    str(part)
-                )
+                summarize_documents(piece, model, tasks, done).write.parquet(str(part))
                 (part / "_finished").write()
                 written.append(part)
         return self._read(written)
@@ -95,6 +89,30 @@ class Checkpoints:
 
     def _read(self, parts: list[HadoopPath]) -> DataFrame:
         return self._spark.read.schema(self.schema).parquet(*(part.pattern for part in parts))
+
+
+def cores_of(spark: SparkSession) -> int:
+    """For tasks. Executors that have not come yet count too."""
+    conf = spark.sparkContext.getConf()
+    dynamic = (conf.get("spark.dynamicAllocation.enabled") or "").lower() == "true"
+    wanted = conf.get("spark.dynamicAllocation.maxExecutors", "50") if dynamic else None
+    executors = min(int(wanted or conf.get("spark.executor.instances") or 0), _MOST_EXECUTORS)
+    expected = executors * int(conf.get("spark.executor.cores") or 1)
+    if not str(conf.get("spark.master")).startswith(("yarn", "k8s", "spark:")):
+        expected = 0
+    cores = max(
+        expected, int(conf.get("spark.cores.max") or 0), spark.sparkContext.defaultParallelism
+    )
+    return max(1, int(cores / float(conf.get("spark.task.cpus") or 1)))
+
+
+def tasks_for(spark: SparkSession, size: float, documents: int) -> int:
+    """Whole waves, so that no core idles while the last task runs. `size` is in bytes."""
+    if documents < _FEW_DOCUMENTS and size < _LITTLE_TEXT:
+        return 1
+    cores = cores_of(spark)
+    waves = min(max(1, math.ceil(size / _TASK_BYTES / cores)), _MOST_WAVES)
+    return min(cores * waves, documents, max(cores, _MOST_TASKS))
 
 
 def _shares(units: float) -> list[float]:

@@ -11,14 +11,14 @@ from typing import Any
 import clustersum
 from clustersum.settings import SUMMARY_GROUPS, Settings, names_in
 
-_NOT_IN_RECIPE = ("model", "tokenizer", "profile", "device", "batch_tokens")
+_NOT_IN_RECIPE = ("model", "model_revision", "tokenizer", "profile", "device", "batch_tokens")
 _ROOMS = ("text", "encoding", "salience", "selection", "steps")
 _LIBRARIES = ("icu4py", "rjieba")  # their data decides where sentences and words end
 
 
 def recipe(settings: Settings, model_revision: str, profile_digest: str) -> dict[str, Any]:
     """A model or profile counts by its content, so moving its file changes nothing."""
-    names = [*names_in(SUMMARY_GROUPS), "text_column", "title_column", "group_by"]
+    names = [*names_in(SUMMARY_GROUPS), "text_column", "title_column", "query_column", "group_by"]
     chosen = {name: getattr(settings, name) for name in names if name not in _NOT_IN_RECIPE}
     profile = profile_digest if settings.pick == "salience" or settings.keywords else None
     method = method_digest(Path(clustersum.__file__).parent)

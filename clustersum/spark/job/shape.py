@@ -13,6 +13,7 @@ from clustersum.spark.job.tonight import Tonight
 from clustersum.spark.output.dataset import MEMBERS, PLACE, RUN, Dataset
 from clustersum.spark.pipeline.documents import HASH
 from clustersum.spark.pipeline.stages import summary_fields
+from clustersum.spark.stories.assembly import STORY_COLUMNS
 from clustersum.spark.widening import Clash, widened
 
 
@@ -21,7 +22,7 @@ def schema_of(tonight: Tonight, settings: Settings, stored: Dataset | None) -> S
     carried = tonight.rows.select(*map(quoted, tonight.columns.carried)).schema
     own = [*carried, *summary_fields(settings), StructField(HASH, StringType())]
     own += [StructField(RUN, IntegerType())]
-    own += [tonight.rows.schema[MEMBERS]] if tonight.columns.grouped else []
+    own += [tonight.rows.schema[MEMBERS]] if MEMBERS in tonight.rows.columns else []
     fields = stored.rows.drop(FILE, PLACE).schema.fields if stored else []
     if not stored or tonight.count:
         for field in own:
@@ -66,6 +67,9 @@ def require_same_ids(stored: Dataset, tonight: Tonight, settings: Settings) -> N
     then = _kind(stored.id, stored.is_grouped, hashed, stored.record.settings)
     columns = tonight.columns
     now = _kind(columns.carried[0], columns.grouped, columns.hash_ids, settings)
+    if stored.has_stories != (columns.carried[: len(STORY_COLUMNS)] == STORY_COLUMNS):
+        held = "stories" if stored.has_stories else "summaries, not stories"
+        raise UsageError(f"the output holds {held}; name another output")
     if then != now:
         raise UsageError(
             f"the kind of id has changed: stored rows go by {then}, and tonight's by {now}; "

@@ -76,13 +76,10 @@ def tonight_of(frame: DataFrame, settings: Settings) -> Tonight:
     documents = as_documents(sound(frame), settings, values)
     if columns.hash_ids:
         documents = documents.withColumn("id", F.col(HASH))
-    size = F.aggregate(
-        F.col(DOCUMENT)["texts"],
-        F.lit(0).cast("long"),
-        lambda total, text: total + F.coalesce(F.octet_length(text), F.lit(0)),
-    )
     members = [F.col(DOCUMENT)["sources"].alias(MEMBERS)] if columns.grouped else []
-    rows = documents.select(*map(quoted, columns.carried), HASH, size.alias(BYTES), *members)
+    rows = documents.select(
+        *map(quoted, columns.carried), HASH, bytes_of_texts().alias(BYTES), *members
+    )
     rows = rows.withColumn(DAMAGE, F.lit(None).cast("string"))
     if DAMAGE in frame.columns:
         damaged = frame.where(F.col(DAMAGE).isNotNull())
@@ -92,6 +89,14 @@ def tonight_of(frame: DataFrame, settings: Settings) -> Tonight:
             damaged = damaged.withColumn(columns.carried[0], F.when(known, columns.id))
         rows = rows.unionByName(damaged, allowMissingColumns=True)
     return Tonight(columns, documents.select(HASH, DOCUMENT), rows)
+
+
+def bytes_of_texts() -> Column:
+    return F.aggregate(
+        F.col(DOCUMENT)["texts"],
+        F.lit(0).cast("long"),
+        lambda total, text: total + F.coalesce(F.octet_length(text), F.lit(0)),
+    )
 
 
 def read_tonight(

@@ -63,8 +63,14 @@ class Dataset:
         return "source:" in self.record.schema["sentences"].dataType.simpleString()
 
     @property
+    def has_stories(self) -> bool:
+        return self.record.has_stories
+
+    @property
     def members(self) -> Column:
         """Of a group from version 1, only the documents that gave a sentence are known."""
+        if self.has_stories:
+            return F.col("ids").cast("array<string>")
         picked = F.col("sentences.source")
         return F.coalesce(MEMBERS, picked) if MEMBERS in self.rows.columns else picked
 

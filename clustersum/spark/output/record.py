@@ -104,6 +104,10 @@ class Record:
             values[name] = kind(**stored.get(name, {}))
         return cls(**values)
 
+    @property
+    def has_stories(self) -> bool:
+        return self.recipe.get("group_by") == "story" and not self.settings.group_by
+
     def schema_names(self, names: Iterable[str]) -> list[str]:
         """The output's columns that came from these of the input."""
         found = (stored_name(self.schema, name) for name in names)

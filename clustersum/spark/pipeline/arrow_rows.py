@@ -15,14 +15,18 @@ from clustersum.summary import Summary
 
 # One row for each candidate. A document without any still has a row, with these as nulls.
 _CANDIDATE = {
-    "position": pa.int32(), "source": pa.int32(), "start": pa.int32(), "end": pa.int32(),
+    "place": pa.int32(), "position": pa.int32(), "start": pa.int32(), "end": pa.int32(),
+    "source": pa.int32(), "source_sentences": pa.int32(),
     "text": pa.string(), "speaker": pa.string(), "verbatim": pa.string(),
     "shortened": pa.int32(), "shortened_end": pa.int32(),
     "score": pa.float64(), "rank": pa.int32(), "keywords": pa.string(), "vector": pa.binary(),
+    "worth": pa.float64(), "pairs": pa.binary(), "sound": pa.bool_(),
+    "coverage": pa.float64(), "naming": pa.float64(),
 }  # fmt: skip
 _DOCUMENT = {
     "status": pa.string(), "detail": pa.string(), "sentence_count": pa.int32(),
-    "count": pa.int32(), "most": pa.int32(), "clustered": pa.bool_(), "embed": pa.bool_(),
+    "count": pa.int32(), "most": pa.int32(), "clustered": pa.bool_(), "wide": pa.bool_(),
+    "embed": pa.bool_(),
 }  # fmt: skip
 SENTENCE_ROWS = pa.schema({**_DOCUMENT, **_CANDIDATE})
 
@@ -43,6 +47,8 @@ def summary_schema(settings: Settings) -> pa.Schema:
     }
     if settings.keywords:
         columns["keywords"] = _list_of(_list_of(pa.string()))
+    if settings.query or settings.query_column:
+        columns["relevance"] = pa.float64()
     for kind in ("summary", "document"):
         if kind in settings.vectors:
             columns[f"{kind}_vector"] = _list_of(pa.float32())
@@ -63,7 +69,7 @@ def explode(shortlists: Sequence[Shortlisted]) -> tuple[list[pa.Array], np.ndarr
         vectors += [None] * len(own) if listed.vectors is None else map(bytes, listed.vectors)
     cells: dict[str, Any] = dict(zip(Candidate._fields, zip(*candidates, strict=True), strict=True))
     cells["keywords"] = [None if k is None else json.dumps(k) for k in cells["keywords"]]
-    cells["vector"] = vectors
+    cells["vector"], cells["place"] = vectors, np.arange(len(vectors))
     owners = np.arange(len(shortlists)).repeat([len(s.candidates) or 1 for s in shortlists])
     of_documents = [
         pa.array([getattr(listed, name) for listed in shortlists], kind).take(owners)
@@ -73,7 +79,7 @@ def explode(shortlists: Sequence[Shortlisted]) -> tuple[list[pa.Array], np.ndarr
 
 
 def gather(table: pa.Table, owners: list[int]) -> Iterator[tuple[int, Shortlisted]]:
-    """Each shortlist and its first row, from rows sorted by owner and position."""
+    """Each shortlist and its first row, from rows sorted by place."""
     cells = {name: table[name].to_pylist() for name in SENTENCE_ROWS.names}
     cells["keywords"] = [words and json.loads(words) for words in cells["keywords"]]
     candidates = list(map(Candidate, *(cells[name] for name in Candidate._fields)))

@@ -9,9 +9,14 @@ from clustersum.config import load_settings
 from clustersum.encoding.source import save_objects
 from clustersum.errors import UsageError
 from clustersum.salience.model import load_profile
-from clustersum.settings import FRAME_GROUPS
+from clustersum.settings import FRAME_GROUPS, Settings
 from clustersum.spark.columns import require
-from clustersum.spark.pipeline.broadcast import broadcast_model, bundle_for, is_connect
+from clustersum.spark.pipeline.broadcast import (
+    BroadcastModel,
+    broadcast_model,
+    bundle_for,
+    is_connect,
+)
 from clustersum.spark.pipeline.documents import HASH, as_documents, carried_fields, refuse_clashes
 from clustersum.spark.pipeline.stages import summarize_documents, summary_fields
 
@@ -24,12 +29,7 @@ def summarize(frame: DataFrame, *, tasks: int | None = None, **given: Any) -> Da
     With `group_by`, there is one row for each group, and that column alone is kept.
     `tasks` is the number of tasks in each stage.
     """
-    if not isinstance(frame, DataFrame):
-        raise UsageError(
-            "summarize takes a Spark DataFrame; give other columns to Summarizer.batch"
-        )
-    settings = load_settings(save_objects(given), FRAME_GROUPS)
-    spark = frame.sparkSession
+    settings = settings_for(frame, given)
     carried = F.col("*")
     if settings.group_by:
         carried = require(frame.schema, settings.group_by, "group_by").column
@@ -40,10 +40,22 @@ def summarize(frame: DataFrame, *, tasks: int | None = None, **given: Any) -> Da
         added,
         "rename it first, with withColumnRenamed",
     )
-    if tasks is None and is_connect(spark):
-        tasks = int(spark.conf.get("spark.sql.shuffle.partitions") or 200)
-    tasks = tasks or _TASKS_PER_CORE * spark.sparkContext.defaultParallelism
-    model = broadcast_model(
-        spark, settings, load_profile(settings.profile), bundle_for(spark, settings)
-    )
-    return summarize_documents(documents, model, tasks)
+    return summarize_documents(documents, model_for(frame, settings), tasks or usual_tasks(frame))
+
+
+def settings_for(frame: DataFrame, given: dict[str, Any]) -> Settings:
+    if not hasattr(frame, "sparkSession"):
+        raise UsageError("this takes a Spark DataFrame; give other columns to Summarizer.batch")
+    return load_settings(save_objects(given), FRAME_GROUPS)
+
+
+def model_for(frame: DataFrame, settings: Settings) -> BroadcastModel:
+    spark, profile = frame.sparkSession, load_profile(settings.profile)
+    return broadcast_model(spark, settings, profile, bundle_for(spark, settings))
+
+
+def usual_tasks(frame: DataFrame) -> int:
+    spark = frame.sparkSession
+    if is_connect(spark):
+        return int(spark.conf.get("spark.sql.shuffle.partitions") or 200)
+    return _TASKS_PER_CORE * spark.sparkContext.defaultParallelism

@@ -2,20 +2,19 @@
 
 import warnings
 from collections.abc import Iterator
-from inspect import signature
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
+from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import BinaryType, LongType, StructField, StructType
 
 from clustersum.settings import Settings
 from clustersum.spark.pipeline import arrow_rows, udfs
 from clustersum.spark.pipeline.broadcast import BroadcastModel
 from clustersum.spark.pipeline.documents import DOCUMENT, HASH, carried_fields
+from clustersum.spark.pipeline.grouped_map import grouped_map
 
 _ROUTES_PER_TASK = 16
 
@@ -46,7 +45,9 @@ def summarize_documents(
 
     sentences = _shortlist(rows, ["sources", *carried], model, progress)
     if settings.encoder != "static":  # static vectors are a by-product of splitting
-        sentences = _embed(sentences, model)
+        sentences = sentences.withColumn(
+            "vector", embedded(F.when(F.col("embed"), F.col("text")), model)
+        )
     summaries = _pick(sentences.repartition(tasks, "route"), model, carried)
 
     restored = [
@@ -66,26 +67,18 @@ def _shortlist(
     )
 
 
-def _embed(sentences: DataFrame, model: BroadcastModel) -> DataFrame:
+def embedded(texts: Column, model: BroadcastModel) -> Column:
     def embed(batches: Iterator[pd.Series]) -> Iterator[pd.Series]:
         return udfs.embed_batches(batches, model)
 
     with warnings.catch_warnings(action="ignore", category=FutureWarning):  # of pandas 3
-        vector = F.pandas_udf(embed, BinaryType())(F.when(F.col("embed"), F.col("text")))  # type: ignore[call-overload]
-    return sentences.withColumn("vector", vector)
+        return F.pandas_udf(embed, BinaryType())(texts)  # type: ignore[call-overload]
 
 
 def _pick(sentences: DataFrame, model: BroadcastModel, carried: list[str]) -> DataFrame:
     settings = model.settings
     schema = StructType([*(sentences.schema[name] for name in carried), *summary_fields(settings)])
-    large = sentences.sparkSession.conf.get("spark.sql.execution.arrow.useLargeVarTypes") == "true"
-    # Spark 4.0 has no such parameter, and assumes UTC.
-    zone: Any = {"timezone": "UTC"} if "timezone" in signature(to_arrow_schema).parameters else {}
-    expected = to_arrow_schema(schema, prefers_large_types=large, **zone)
-
-    def pick(table: pa.Table) -> pa.Table:
-        # Spark sends timestamps in the session's zone, and wants them back in UTC.
-        return udfs.pick_group(table, model, carried).cast(expected)
-
     # Spark's cost for each group exceeds that of clustering a document, so a group holds several.
-    return sentences.groupBy("route", "chunk").applyInArrow(pick, schema)
+    return grouped_map(
+        sentences, ["route", "chunk"], lambda table: udfs.pick_group(table, model, carried), schema
+    )

@@ -10,7 +10,7 @@ from pyspark import TaskContext
 from clustersum.selection.budget import Budget
 from clustersum.spark.pipeline import arrow_rows
 from clustersum.spark.pipeline.broadcast import BroadcastModel
-from clustersum.steps.candidates import Shortlisted
+from clustersum.steps.candidates import Request, Shortlisted
 from clustersum.steps.embed import embed
 from clustersum.steps.pick import pick
 from clustersum.steps.shortlist import shortlist
@@ -25,17 +25,20 @@ _ROWS_IN_A_CHUNK = 4096  # a chunk's documents on one route form one group of th
 def shortlist_batches(
     batches: Iterator[pa.RecordBatch], carried: list[str], model: BroadcastModel, progress: Any
 ) -> Iterator[pa.RecordBatch]:
-    """route, texts, title, carried... -> route, chunk, owner, sentence columns, carried..."""
-    resources = model.open()
+    """route, a DOCUMENT's fields, carried... -> route, chunk, owner, SENTENCE_ROWS, carried..."""
+    resources, grouped = model.open(), bool(model.settings.group_by)
     task = TaskContext.get()
     assert task
     chunk = task.partitionId() << 32
     for batch in batches:
         shortlists: list[Shortlisted] = []
         rows = 0
-        for row, (texts, title) in enumerate(zip(batch["texts"], batch["title"], strict=True)):
+        for row, (texts, titles, query) in enumerate(
+            zip(*batch.select(["texts", "titles", "query"]).columns, strict=True)
+        ):
             if texts.is_valid:
-                shortlists.append(shortlist(texts.as_py(), title.as_py(), resources))
+                request = Request(texts.as_py(), titles.as_py(), query.as_py(), grouped)
+                shortlists.append(shortlist(request, resources))
             else:
                 shortlists.append(Shortlisted(too_long().status, too_long().detail))
             rows += len(shortlists[-1].candidates)
@@ -78,7 +81,7 @@ def embed_batches(batches: "Iterator[pd.Series]", model: BroadcastModel) -> "Ite
 def pick_group(table: pa.Table, model: BroadcastModel, carried: list[str]) -> pa.Table:
     settings = model.settings
     budget = model.open().budget if settings.token_budget else Budget(settings)
-    table = table.sort_by([("owner", "ascending"), ("position", "ascending")])
+    table = table.sort_by("place")
     firsts, shortlists = zip(*arrow_rows.gather(table, table["owner"].to_pylist()), strict=True)
     documents = table.select(["sources", *carried]).take(list(firsts))
     schema = arrow_rows.summary_schema(settings)

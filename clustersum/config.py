@@ -1,5 +1,6 @@
 """Builds Settings from a preset, a TOML file and keywords; the later beats the earlier."""
 
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
@@ -16,6 +17,8 @@ CHOOSERS = {
     "preset": f"Named set of settings: {', '.join(PRESETS)}.",
     "config": "TOML file with these settings. Flags beat the file, and the file beats the preset.",
 }
+# One of a kind replaces the earlier ones: --max-words is not capped by a preset's ratio.
+_RIVALS = (LENGTHS, ("input", "input_table"), ("output", "output_table"))
 
 
 def load_settings(given: Mapping[str, Any], groups: tuple[str, ...] = JOB_GROUPS) -> Settings:
@@ -36,9 +39,9 @@ def load_settings(given: Mapping[str, Any], groups: tuple[str, ...] = JOB_GROUPS
 
     values: dict[str, Any] = {}
     for layer in (_read_toml(_PRESET_FOLDER / f"{preset}.toml"), from_file, given):
-        if any(layer.get(name) is not None for name in LENGTHS):
-            # A length replaces an earlier one: --max-words is not capped by a preset's ratio.
-            values = {name: value for name, value in values.items() if name not in LENGTHS}
+        for rivals in _RIVALS:
+            if any(layer.get(name) is not None for name in rivals):
+                values = {name: value for name, value in values.items() if name not in rivals}
         values |= {name: OPTIONS[name].parse(name, value) for name, value in layer.items()}
     settings = Settings(**{name: value for name, value in values.items() if name in allowed})
     _refuse_conflicts(settings)
@@ -63,6 +66,11 @@ def _refuse_unknown(values: Mapping[str, Any], known: Iterable[str], place: str)
 
 
 def _refuse_conflicts(settings: Settings) -> None:
+    for name in ("input", "output"):
+        if getattr(settings, name) and getattr(settings, f"{name}_table"):
+            raise UsageError(f"{name} and {name}_table are both set; give one of them")
+    if not re.fullmatch(r"([A-Za-z][A-Za-z0-9_]*)?", settings.column_prefix or ""):
+        raise UsageError("column_prefix must be a letter, then any letters, digits and _")
     if settings.sentences is not None and settings.ratio is not None:
         raise UsageError("sentences and ratio both set the length; give one of them")
     if settings.max_length is not None and settings.min_length > settings.max_length:
@@ -84,5 +92,5 @@ def _refuse_conflicts(settings: Settings) -> None:
 
 def require_given(settings: Settings, *names: str) -> None:
     for name in names:
-        if not getattr(settings, name):
-            raise UsageError(f"{name} is not set; give --{name} PATH")
+        if not (getattr(settings, name) or getattr(settings, f"{name}_table")):
+            raise UsageError(f"{name} is not set; give --{name} PATH or --{name}-table NAME")

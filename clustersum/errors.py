@@ -2,6 +2,8 @@
 
 import re
 
+INTERRUPTED = 130  # the exit code
+
 
 class ClustersumError(Exception):
     exit_code = 1

@@ -25,6 +25,8 @@ class Settings:
     input: tuple[str, ...] = _setting(
         "input", str, (), "File, folder, glob or URI to read. Repeat it for several.",
         many=True, commas=False)
+    input_table: str | None = _setting(
+        "input", str, None, "Table or view of Spark's catalog to read, in place of input.")
     format: str = _setting(
         "input", str, "auto", "Format of the input. auto goes by the file names.",
         words=("auto", "parquet", "jsonl", "csv", "text"))
@@ -37,6 +39,12 @@ class Settings:
 
     output: str | None = _setting(
         "output", str, None, "Folder or URI of the Parquet dataset to write.")
+    output_table: str | None = _setting(
+        "output", str, None, "Iceberg or Delta table to write, in place of output.")
+    work_folder: str | None = _setting(
+        "output", str, None, "URI for an output table's checkpoints. Unset: beside its run records.")
+    outcome_file: str | None = _setting(
+        "output", str, None, "URI of a JSON file that tells a scheduler how the run ended.")
     mode: str = _setting(
         "output", str, "error", "What to do with an existing output.",
         words=("error", "overwrite", "update", "sync"))
@@ -66,6 +74,8 @@ class Settings:
         "columns", str, None, "Column with each row's own query. Where it is null, query applies.")
     group_by: str | None = _setting(
         "columns", str, None, "Write one summary for all rows that share this column's value.")
+    column_prefix: str | None = _setting(
+        "columns", str, None, "Put before the names of the added columns, such as cs_.")
 
     sentences: int | str | None = _setting(
         "length", int, None,

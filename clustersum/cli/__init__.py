@@ -6,9 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from clustersum.cli.parser import build_parser
-from clustersum.errors import ClustersumError
-
-_INTERRUPTED = 130
+from clustersum.errors import INTERRUPTED, ClustersumError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -25,5 +23,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return ClustersumError.exit_code
     except KeyboardInterrupt:
         print("clustersum: interrupted", file=sys.stderr)
-        return _INTERRUPTED
+        return INTERRUPTED
     return 0

@@ -4,12 +4,11 @@ import sys
 from typing import Any
 
 from clustersum.cli.jobs import run_night
-from clustersum.config import load_settings
 
 
 def run(given: dict[str, Any]) -> None:
-    settings = load_settings(given)
-    record = run_night(settings, "summarize")
+    record = run_night(given, "summarize")
+    output = record.settings.output or record.settings.output_table
     tally = ", ".join(f"{n:,} {status}" for status, n in record.counts.items()) or "no input"
     rows, changes = record.rows, record.changes
     others = {
@@ -18,6 +17,4 @@ def run(given: dict[str, Any]) -> None:
     }  # fmt: skip
     more = ", ".join(f"{count:,} {name}" for name, count in others.items() if count)
     details = "; ".join(filter(None, (tally, more)))
-    print(
-        f"wrote {rows.input + rows.kept:,} rows to {settings.output} ({details})", file=sys.stderr
-    )
+    print(f"wrote {rows.input + rows.kept:,} rows to {output} ({details})", file=sys.stderr)

@@ -7,7 +7,10 @@ from clustersum.salience.features import Features
 from clustersum.salience.merits import Salience
 
 _SHARED = 0.5  # what a word gains if several texts have it
-_NEWS, _OWN = 20.0, 0.3  # the weights of new words, for each word of a sentence, and of its salience
+_NEWS, _OWN = (
+    20.0,
+    0.3,
+)  # the weights of new words, for each word of a sentence, and of its salience
 _MOST_STEPS = 200
 
 
@@ -20,7 +23,9 @@ def news_of(
     sentences are taken in turn, each for the words that none before it had.
     """
     numbers: dict[str, int] = {}
-    columns = [np.array([numbers.setdefault(w, len(numbers)) for w in f.bag.words]) for f in described]
+    columns = [
+        np.array([numbers.setdefault(w, len(numbers)) for w in f.bag.words]) for f in described
+    ]
     missed, texts, units = np.ones(len(numbers)), np.zeros(len(numbers)), np.ones(len(numbers))
     tables = []
     for features, salience, own in zip(described, saliences, columns, strict=True):
@@ -30,7 +35,9 @@ def news_of(
         shares = _NEWS / (features.lengths + 2)[bag.rows]
         tables.append(csr_array((shares, own[bag.columns], bag.starts), (bag.size, len(numbers))))
     values, table = (1 - missed) * units * (1 + _SHARED * (texts > 1)), vstack(tables, "csr")
-    scores = np.where(np.concatenate(allowed), np.concatenate([s.scores for s in saliences]), -np.inf)
+    scores = np.where(
+        np.concatenate(allowed), np.concatenate([s.scores for s in saliences]), -np.inf
+    )
     news = np.full(len(scores), -np.inf)
     at_once = -(-count // _MOST_STEPS)  # so that time stays linear
     for _ in range(0, count, at_once):

@@ -5,18 +5,22 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from pyspark import SparkConf, SparkContext
-from pyspark.logger import PySparkLogger
 from pyspark.sql import SparkSession
 
 from clustersum.errors import UsageError, first_line
 from clustersum.settings import Settings
 from clustersum.spark.failures import explained
+from clustersum.spark.waiting import lacks_executors, saying_while
 
 _INSTALL_JAVA = "install Java 17 or newer, such as with: sudo apt install default-jre-headless"
+_NO_EXECUTORS = (
+    "waiting for executors ({}); the cluster has no room for one of this size, or they fail to "
+    "start, which --spark-log warn shows"
+)
 
 # The job is wrong without these.
 _REQUIRED = {
@@ -61,16 +65,20 @@ def expect_few_rows(spark: SparkSession) -> None:
 @contextmanager
 def spark_session(settings: Settings) -> Iterator[SparkSession]:
     """A session in which Spark's failures become one-line errors."""
-    for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
-        PySparkLogger.getLogger(name).disabled = settings.spark_log == "off"
+    with suppress(ImportError):  # Spark 3.5 does not log a query's errors
+        from pyspark.logger import PySparkLogger
+
+        for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
+            PySparkLogger.getLogger(name).disabled = settings.spark_log == "off"
     active = SparkSession.getActiveSession()
     with explained():
         spark = active.newSession() if active else _start(settings)
         for key, value in _REQUIRED.items():
             spark.conf.set(key, value)
-        local = str(spark.conf.get("spark.master")).startswith("local[")
+        local = str(spark.conf.get("spark.master")).partition("[")[0] == "local"
         try:
-            yield spark
+            with saying_while(lambda: not local and lacks_executors(spark), _NO_EXECUTORS):
+                yield spark
         finally:
             # A local spark-submit stops Spark itself, and half a second sooner.
             if not active and not (_submitted() and local):
@@ -94,7 +102,8 @@ def _start(settings: Settings) -> SparkSession:
     if local:
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     try:
-        return SparkSession.builder.config(conf=conf).getOrCreate()
+        with saying_while(lambda: not local, _NO_EXECUTORS):
+            return SparkSession.builder.config(conf=conf).getOrCreate()
     except Exception as error:
         if "Master URL" not in str(error) and "Master must" not in str(error):
             raise
@@ -114,7 +123,7 @@ def _launch_jvm(settings: Settings) -> None:
     from pyspark.find_spark_home import _find_spark_home
 
     os.environ["SPARK_HOME"] = _find_spark_home()
-    os.environ.setdefault("SPARK_SCALA_VERSION", "2.13")
+    os.environ.setdefault("SPARK_SCALA_VERSION", "2.13")  # matters only in a source tree
     with tempfile.TemporaryFile() as log:
         try:
             with _stderr_to(log.fileno()) if settings.spark_log == "off" else nullcontext():

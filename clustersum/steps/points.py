@@ -125,4 +125,6 @@ def _echo(cosines: np.ndarray, sources: np.ndarray) -> np.ndarray:
 def _own_pairs(candidates: list[Candidate]) -> np.ndarray:
     """What sentences of one source add to each other, as in its own summary."""
     sources = groupby(candidates, lambda candidate: candidate.source)
-    return block_diag(*([np.frombuffer(c.pairs or b"", np.float32) for c in own] for _, own in sources))
+    return block_diag(
+        *([np.frombuffer(c.pairs or b"", np.float32) for c in own] for _, own in sources)
+    )

@@ -35,7 +35,11 @@ def wide_shortlist(
     """For each text."""
     settings, budget = resources.settings, resources.budget
     room = room_in(budget, [text for f in described for text in f.document.texts], most)
-    share = room / sum(own.sum() for own in eligible) if isinstance(settings.sentences, int) and not budget else 0
+    share = (
+        room / sum(own.sum() for own in eligible)
+        if isinstance(settings.sentences, int) and not budget
+        else 0
+    )
     allowed = [
         without_furniture(own, salience, max(1, math.ceil(share * own.sum())))
         for own, salience in zip(eligible, saliences, strict=True)
@@ -45,8 +49,12 @@ def wide_shortlist(
         saliences = list(saliences)
         for number, (features, salience) in enumerate(zip(described, saliences, strict=True)):
             mentions = query.mentions_in(features)
-            saliences[number] = salience = replace(salience, scores=salience.scores + steering(query, features, mentions))
-            needed[number] += _for_query(query, features, salience, eligible[number], mentions, resources)
+            saliences[number] = salience = replace(
+                salience, scores=salience.scores + steering(query, features, mentions)
+            )
+            needed[number] += _for_query(
+                query, features, salience, eligible[number], mentions, resources
+            )
     count = int(_WIDTH * room + _SPARE)
     news = news_of(described, saliences, allowed, count) if len(described) > 1 else None
     ranked = []
@@ -55,7 +63,9 @@ def wide_shortlist(
         topics = one_topic(features.bag.size) if query or news else find_topics(features, room)
         if news:
             own = np.isfinite(news[number])
-            best = np.where(allowed[number], -salience.scores.round(5), np.inf).argsort(kind="stable")
+            best = np.where(allowed[number], -salience.scores.round(5), np.inf).argsort(
+                kind="stable"
+            )
             own[best[: min(_OF_EACH_TEXT, allowed[number].sum())]] = True
             rows = own.nonzero()[0]
         else:
@@ -68,8 +78,12 @@ def wide_shortlist(
         if query:
             mentions = query.mentions(read)
             terms |= {"coverage": query.coverage(mentions), "naming": query.naming(mentions)}
-        cells = {name: values if name == "pairs" else values.tolist() for name, values in terms.items()}
-        ranked.append({row: {name: cells[name][n] for name in cells} for n, row in enumerate(rows.tolist())})
+        cells = {
+            name: values if name == "pairs" else values.tolist() for name, values in terms.items()
+        }
+        ranked.append(
+            {row: {name: cells[name][n] for name in cells} for n, row in enumerate(rows.tolist())}
+        )
     return ranked
 
 
@@ -79,7 +93,10 @@ def _terms(
     """Fields of these rows' Candidates, and their texts as they would be read."""
     if len(rows) > MOST_CONTENDERS:
         return {"worth": salience.scores[rows]}, [features.document.normalized[row] for row in rows]
-    options, model = options_of(features, salience, topics, rows, resources.budget), resources.salience
+    options, model = (
+        options_of(features, salience, topics, rows, resources.budget),
+        resources.salience,
+    )
     worth, pairs = options.weighed(model.choice / model.unit(bool(resources.budget)))
     sound = options.safe_beside([]) & ~options.scraps
     packed = [own.tobytes() for own in pairs.astype(np.float32)]

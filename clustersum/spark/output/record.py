@@ -4,8 +4,9 @@ import json
 import platform
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 from pyspark.sql.types import StructType
@@ -124,4 +125,7 @@ class Record:
 def _versions(spark_version: str) -> dict[str, str]:
     packages = ("numpy", "onnxruntime", "pyarrow", "scikit-learn", "torch", "transformers")
     own = {"clustersum": __version__, "python": platform.python_version(), "spark": spark_version}
-    return own | {package: version(package) for package in packages}
+    for package in packages:
+        with suppress(PackageNotFoundError):  # an archive for executors may go without torch
+            own[package] = version(package)
+    return own

@@ -1,3 +1,5 @@
+import json
+
 """Ordinary mistakes cost no stored row."""
 
 import pytest
@@ -70,3 +72,20 @@ def test_rows_that_cannot_be_matched_are_refused(night, options, words):
     night("--keep", "n", id=[1], text=["A."], n=[1])
     refusal = night(*UPDATE, *options, id=[1], key=[1], text=["A."], n=["x"], succeeds=False)
     assert refusal.refused(words)
+
+
+def test_the_outcome_file_tells_each_ending(night, out, tmp_path):
+    file = tmp_path / "outcome.json"
+
+    def ending(*options, text="Hi there."):
+        result = night("--outcome-file", file, *options, text=[text], succeeds=False)
+        stored = json.loads(file.read_bytes())
+        assert stored["exit_code"] == result.code and (stored["message"] or "") in result.err
+        return stored["outcome"]
+
+    endings = [ending(text=""), ending("--sentences", 0), ending(), ending()]
+    assert endings == ["rejected", "refused", "published", "refused"]
+    file.write_text("mine")
+    assert night("--outcome-file", file, text=["Hi."], succeeds=False).refused("no outcome file")
+    assert night("--outcome-file", out / "_x", text=["Hi."], succeeds=False).refused("lies in")
+    assert file.read_text() == "mine"

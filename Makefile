@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 READY := .venv/ready
 
-.PHONY: setup java run test lint bench quality reading verdicts salience docs dist check-dist check-install check-spark40 check-faults clean
+.PHONY: setup java run test lint bench quality reading verdicts salience docs dist check-dist check-install check-spark check-tables check-faults clean
 
 setup: $(READY) java
 
@@ -69,8 +69,15 @@ check-dist: setup dist build/sample.parquet
 check-install: setup build/sample.parquet
 	scripts/check_install.sh
 
-check-spark40: setup
-	scripts/check_spark40.sh
+# make check-spark [SPARK=4.0]
+check-spark: setup
+	for release in $(or $(SPARK),3.5 newest); do \
+	  scripts/with_spark.sh $$release --numprocesses 2 --dist loadfile \
+	    tests/spark tests/cli/test_report.py tests/end_to_end || exit; done
+
+# The table formats lag behind Spark's releases.
+check-tables: setup
+	for release in $(or $(SPARK),3.5 4.1); do scripts/with_spark.sh $$release tests/tables || exit; done
 
 # make check-faults [FAULTS=1000] [SEED=0]
 check-faults: setup

@@ -5,17 +5,19 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from clustersum.spark.pipeline.frame import summarize
+    from clustersum.spark.pipeline.sql import register_sql
     from clustersum.spark.stories.frame import find_stories
     from clustersum.summarizer import Summarizer
     from clustersum.summary import Summary
 
 __version__ = "0.1.0"
-__all__ = ["Summarizer", "Summary", "find_stories", "summarize"]
+__all__ = ["Summarizer", "Summary", "find_stories", "register_sql", "summarize"]
 
 _HOMES = {
     "Summarizer": "summarizer",
     "Summary": "summary",
     "summarize": "spark.pipeline.frame",
+    "register_sql": "spark.pipeline.sql",
     "find_stories": "spark.stories.frame",
 }
 

@@ -42,7 +42,7 @@ class Settings:
     output_table: str | None = _setting(
         "output", str, None, "Iceberg or Delta table to write, in place of output.")
     work_folder: str | None = _setting(
-        "output", str, None, "URI for an output table's checkpoints. Unset: beside its run records.")
+        "output", str, None, "URI for a table's checkpoints. Unset: beside its run records.")
     outcome_file: str | None = _setting(
         "output", str, None, "URI of a JSON file that tells a scheduler how the run ended.")
     mode: str = _setting(

@@ -15,7 +15,7 @@ def load_examples(settings: Settings, least: int, needs_references: bool) -> lis
     require_given(settings, "input")
     examples = []
     with spark_session(settings) as spark:
-        for corpus, uri in enumerate(settings.input):
+        for corpus, uri in enumerate(settings.input or [""]):  # a table is one corpus
             examples += read_examples(
                 sampled_rows(spark, replace(settings, input=(uri,)), needs_references),
                 settings,

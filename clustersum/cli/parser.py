@@ -61,10 +61,10 @@ def build_parser() -> argparse.ArgumentParser:
     delete = command(
         "delete", "OUTPUT --ids A,B", "Remove rows, and every stored copy of their text."
     )
-    delete.add_argument("dataset", metavar="OUTPUT", help="Output of clustersum summarize.")
+    delete.add_argument("output", nargs="?", metavar="OUTPUT", help="Folder that a job wrote.")
     delete.add_argument("--ids", action="append", metavar="A,B", help="Ids of the rows.")
     delete.add_argument("--ids-file", metavar="FILE", help="UTF-8 file with one id on each line.")
-    _add_settings(delete, names_in(("spark",)), choosers=False)
+    _add_settings(delete, ["output_table", "work_folder", *names_in(("spark",))], choosers=False)
 
     text = command("text", "FILE|-", "Summarize one document, without Spark.")
     text.add_argument("file", help="Text file, or - for standard input.")
@@ -91,12 +91,12 @@ def build_parser() -> argparse.ArgumentParser:
     report = command(
         "report", "OUTPUT --html FILE", "Write an HTML page about a run, or a briefing of stories."
     )
-    report.add_argument("dataset", metavar="OUTPUT", help="Output of summarize or stories.")
+    report.add_argument("output", nargs="?", metavar="OUTPUT", help="Folder that a job wrote.")
     report.add_argument("--html", metavar="FILE", required=True, help="Page to write.")
     report.add_argument(
         "--sample", type=int, metavar="N", help="Documents or stories to show. Default: 100."
     )
-    _add_settings(report, names_in(("input", "spark")), choosers=False)
+    _add_settings(report, ["output_table", *names_in(("input", "spark"))], choosers=False)
     return parser
 
 

@@ -5,13 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from clustersum.cli.jobs import run_night
+from clustersum.cli.targets import output_name
 from clustersum.errors import UsageError
 from clustersum.settings import Settings
 
 
 def run(given: dict[str, Any]) -> None:
     record = run_night(given, "stories", _for_stories)
-    output = record.settings.output or record.settings.output_table
+    output = output_name(record.settings)
     tally = ", ".join(f"{n:,} {status}" for status, n in record.counts.items()) or "no input"
     print(f"wrote {record.rows.input:,} stories to {output} ({tally})", file=sys.stderr)
 

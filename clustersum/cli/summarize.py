@@ -4,11 +4,12 @@ import sys
 from typing import Any
 
 from clustersum.cli.jobs import run_night
+from clustersum.cli.targets import output_name
 
 
 def run(given: dict[str, Any]) -> None:
     record = run_night(given, "summarize")
-    output = record.settings.output or record.settings.output_table
+    output = output_name(record.settings)
     tally = ", ".join(f"{n:,} {status}" for status, n in record.counts.items()) or "no input"
     rows, changes = record.rows, record.changes
     others = {

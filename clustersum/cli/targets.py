@@ -1,9 +1,10 @@
-"""Files that a command writes."""
+"""What a command acts on, and the files that it writes."""
 
 import os
 from pathlib import Path
 
 from clustersum.errors import UsageError
+from clustersum.settings import Settings
 
 
 def writable(name: str, own_start: str) -> Path:
@@ -17,3 +18,9 @@ def writable(name: str, own_start: str) -> Path:
         if start not in (b"", own_start.encode()):
             raise UsageError(f"{name} exists and this command did not write it; name another file")
     return path
+
+
+def output_name(settings: Settings) -> str:
+    if not (name := settings.output or settings.output_table):
+        raise UsageError("no output is named; give a job's OUTPUT folder, or --output-table NAME")
+    return name

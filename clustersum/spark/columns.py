@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.types import (
+    ArrayType,
     AtomicType,
     BinaryType,
     DataType,
+    MapType,
     NullType,
     StringType,
     StructField,
@@ -77,6 +79,22 @@ def without_twins(schema: StructType, settings: Settings, place: str) -> StructT
 
 def quoted(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
+
+
+def sql_type(kind: DataType) -> str:
+    """Unlike simpleString, it quotes the names of fields."""
+    match kind:
+        case StructType():
+            return f"struct<{', '.join(f'{quoted(f.name)}: {sql_type(f.dataType)}' for f in kind)}>"
+        case ArrayType():
+            return f"array<{sql_type(kind.elementType)}>"
+        case MapType():
+            return f"map<{sql_type(kind.keyType)}, {sql_type(kind.valueType)}>"
+    return kind.simpleString()
+
+
+def try_cast(name: str, kind: str) -> Column:
+    return F.expr(f"try_cast({quoted(name)} as {kind})")
 
 
 def find(schema: DataType, name: str) -> Found | None:

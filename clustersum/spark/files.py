@@ -37,11 +37,20 @@ def load(spark: SparkSession, reader: DataFrameReader, uris: list[str]) -> DataF
 
 
 def with_file(frame: DataFrame) -> DataFrame:
-    return frame.withColumn(FILE, unescaped(frame.metadataColumn("_metadata")["file_path"]))
+    return frame.withColumn(FILE, unescaped(metadata_of(frame)["file_path"]))
+
+
+def metadata_of(frame: DataFrame) -> Column:
+    """Spark lengthens that hidden column's name until the files have none like it."""
+    name = "_metadata"
+    while name in map(str.lower, frame.columns):
+        name = f"_{name}"
+    return F.col(name)
 
 
 def unescaped(text: Column) -> Column:
-    return F.coalesce(F.try_url_decode(F.replace(text, F.lit("+"), F.lit("%2B"))), text)
+    decoded = F.url_decode(F.replace(text, F.lit("+"), F.lit("%2B")))
+    return F.when(text.rlike(r"%(?!\p{XDigit}{2})"), text).otherwise(decoded)
 
 
 def in_files(uris: Iterable[str]) -> Column:

@@ -6,7 +6,7 @@ import pytest
 from pyspark.ml import Pipeline, PipelineModel
 from pyspark.ml.feature import HashingTF, Tokenizer
 
-from clustersum import summarize
+from clustersum import register_sql, summarize
 from clustersum.errors import UsageError
 from clustersum.spark.ml import SummaryTransformer
 from tests.corpora import TEXTS
@@ -37,6 +37,9 @@ def test_it_agrees_with_the_library_under_any_partitioning(frame, summarizer):
 
 
 def test_it_is_lazy_keeps_columns_and_leaves_the_session_alone(spark):
+    def settings():
+        return spark._jsparkSession.conf().getAll().toString()
+
     values = (
         2**63 - 1,
         TEXTS["tea"],
@@ -49,10 +52,10 @@ def test_it_is_lazy_keeps_columns_and_leaves_the_session_alone(spark):
     schema = "id long, text string, `a.b c` decimal(4,2), at timestamp, "
     schema += "m map<string,array<int>>, s struct<x: binary>, route int"
     frame = spark.createDataFrame([values, values, (None, "", *[None] * 5)], schema)
-    before, tracker = spark.conf.getAll, spark.sparkContext.statusTracker()
+    before, tracker = settings(), spark.sparkContext.statusTracker()
     jobs = tracker.getJobIdsForGroup()
     result = summarize(frame, preset="fast")
-    assert (tracker.getJobIdsForGroup(), spark.conf.getAll) == (jobs, before)
+    assert (tracker.getJobIdsForGroup(), settings()) == (jobs, before)
     assert result.dtypes[:7] == frame.dtypes
     assert sorted((row[:7] for row in result.collect()), key=str) == sorted(
         map(tuple, frame.collect()), key=str
@@ -61,9 +64,7 @@ def test_it_is_lazy_keeps_columns_and_leaves_the_session_alone(spark):
 
 def test_the_plan_embeds_once(frame):
     plan = summarize(frame).where("status = 'ok'")._jdf.queryExecution().executedPlan().toString()
-    assert [
-        plan.count(step) for step in ("MapInArrow", "ArrowEvalPython", "FlatMapGroupsInArrow")
-    ] == [1, 1, 1]
+    assert (plan.count("InArrow "), plan.count("ArrowEvalPython")) == (2, 1)
 
 
 def test_a_clash_of_names_is_refused(frame):
@@ -103,3 +104,19 @@ def test_the_transformer_saves_and_loads_in_a_pipeline(frame, summarizer, tmp_pa
     )
     with pytest.raises(UsageError, match="ratio"):
         SummaryTransformer(ratio=10)
+
+
+def test_a_prefix_makes_room_for_the_callers_columns(frame):
+    frame = frame.withColumnRenamed("id", "status").withColumn("text_hash", frame.text)
+    row = summarize(frame, column_prefix="cs_", preset="fast").where("status = 'tea'").first()
+    assert (row.cs_status, row.text_hash) == ("ok", TEXTS["tea"]) and row.cs_summary in row.text
+
+
+def test_the_sql_function(spark, frame, summarizer):
+    register_sql(spark, sentences=2)
+    found = spark.sql(
+        "SELECT text, summarize(text), summarize(text, NULL, 'coffee') FROM {frame}", frame=frame
+    )
+    expected = summarizer(sentences=2)
+    for text, plain, steered in found.collect():
+        assert (plain, steered) == (expected(text).summary, expected(text, query="coffee").summary)

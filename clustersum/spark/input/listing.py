@@ -41,6 +41,8 @@ class Listing(NamedTuple):
 
     @classmethod
     def of(cls, spark: SparkSession, settings: Settings) -> "Listing":
+        if settings.input_table:
+            return cls([], [], "table")
         found = [expand(spark, uri) for uri in settings.input]
         common = set.intersection(*(with_ancestors([str(folder)]) for folder, _ in found))
         shared = max(common, default="file:")

@@ -12,6 +12,7 @@ from pyspark.sql.types import NullType
 from clustersum.errors import UsageError, first_line
 from clustersum.settings import Settings
 from clustersum.spark.caching import Cache
+from clustersum.spark.catalog import Table
 from clustersum.spark.columns import find
 from clustersum.spark.files import FILE
 from clustersum.spark.input.damage import DAMAGE, MALFORMED
@@ -40,6 +41,9 @@ def read_input(
         for files in by_keys(listing.files)
         for file, frame in _READERS[listing.format](Source(spark, settings, files, cache))
     }
+    if settings.input_table:
+        table = Table.named(spark, settings.input_table)
+        frames = {str(table): _where(table.read(), settings.where, str(table))}
     if not frames:
         return None
     frame = merged(frames, settings) if len(frames) > 1 else next(iter(frames.values()))

@@ -29,5 +29,5 @@ def refuse_tables(folder: HadoopPath, roots: list[str], files: list[str]) -> Non
             continue  # given whole and alone, Spark lists it by its log
         in_data = any(f"{place}/".startswith(f"{table}/data/") for place in places)
         if name != "metadata" or (in_data and folder.entries_of([marker], "*.metadata.json*")):
-            fix = "read it with its own Spark source, and call summarize(df) or export it"
+            fix = "give --input-table, or read it with its own source and call summarize(df)"
             raise UsageError(f"{table} is {_MARKERS[name]}, not a plain folder of files; {fix}")

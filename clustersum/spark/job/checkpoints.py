@@ -14,7 +14,7 @@ from clustersum.encoding.manifest import Manifest
 from clustersum.settings import Settings
 from clustersum.spark.hadoop_path import HadoopPath
 from clustersum.spark.job.progress import showing_progress
-from clustersum.spark.output.folder import Run
+from clustersum.spark.output.destination import Destination
 from clustersum.spark.pipeline.broadcast import BroadcastModel
 from clustersum.spark.pipeline.documents import HASH
 from clustersum.spark.pipeline.stages import summarize_documents, summary_fields
@@ -36,17 +36,17 @@ class Work:
 
 class Checkpoints:
     def __init__(
-        self, run: Run, settings: Settings, recipe: dict[str, Any], model: Manifest
+        self, run: Destination, settings: Settings, recipe: dict[str, Any], model: Manifest
     ) -> None:
         self._run, self._spark, self._settings = run, run.folder.spark, settings
         self._light = model.engine == "static" or model.device == "cuda"
         digest = hashlib.sha256(json.dumps(recipe).encode()).hexdigest()[:16]
-        self._folder = run.output.checkpoints / digest
+        self._folder = run.checkpoints / digest
         self.schema = StructType([*summary_fields(settings), StructField(HASH, StringType())])
 
     def finished(self) -> DataFrame | None:
         """What earlier, unpublished runs of this recipe finished."""
-        for folder in self._run.output.checkpoints.children():
+        for folder in self._run.checkpoints.children():
             if folder.name != self._folder.name:
                 folder.delete()
         parts = [part for part in self._folder.children() if (part / "_finished").exists()]
@@ -64,7 +64,7 @@ class Checkpoints:
         with showing_progress(work.count, lambda: done.value):
             for number, (piece, share) in enumerate(zip(pieces, shares, strict=True)):
                 tasks = tasks_for(self._spark, size * share, count)
-                part = self._folder / f"{self._run.id}-{number}"
+                part = self._folder / f"{self._run.run_id}-{number}"
                 summarize_documents(piece, model, tasks, done).write.parquet(str(part))
                 (part / "_finished").write()
                 written.append(part)

@@ -15,10 +15,14 @@ from clustersum.spark.columns import quoted
 from clustersum.spark.files import FILE, frame_of, in_files
 from clustersum.spark.input.damage import file_in
 from clustersum.spark.job.matching import KEY, Neighbours, matched
-from clustersum.spark.job.shape import require_same_ids, require_same_partitions, with_same_types
+from clustersum.spark.job.shape import (
+    require_same_ids,
+    require_same_partitions,
+    require_same_prefix,
+    with_same_types,
+)
 from clustersum.spark.job.tonight import Tonight
 from clustersum.spark.output.dataset import MEMBERS, PLACE, RUN, Dataset, StoredFile
-from clustersum.spark.output.record import Record
 from clustersum.spark.output.revision import Removal
 
 DAMAGED = "invalid_record"  # the status of a record that could not be read
@@ -57,6 +61,7 @@ def compare(stored: Dataset | None, tonight: Tonight, night: Night) -> Compariso
         return Comparison(None, tonight, tonight.rows)
     if not (stored.files and stored.record.dataset_counts):
         return _replacing_all(stored, tonight)
+    require_same_prefix(stored, night.settings)
     require_same_partitions(stored, tonight)
     mode, partitions = night.settings.mode, tonight.columns.partitions
     if mode == "overwrite" and not partitions:
@@ -116,7 +121,7 @@ def _mended(stored: Dataset, files: dict[str, StoredFile], night: Night) -> Data
     holders = [uri for uri, file in files.items() if file.counts[DAMAGED]]
     if not (holders and night.files):
         return None
-    rows = stored.rows.where(in_files(holders) & _is_nameless(stored))
+    rows = stored.rows.where(stored.within(holders) & _is_nameless(stored))
     read = frame_of(rows.sparkSession, "__read", night.files)
     return rows.join(read, file_in(F.col("detail")) == F.col("__read")).select(FILE, PLACE)
 
@@ -145,7 +150,7 @@ def _updating(
             _require_whole_groups(near.rows.join(replaced, [FILE, PLACE]), stored, tonight)
     removed = 0
     if reached and not tonight.nameless:  # a record that cannot be read may be any stored row's
-        missing = stored.rows.where(in_files(reached)).select(FILE, PLACE)
+        missing = stored.rows.where(stored.within(reached)).select(FILE, PLACE)
         for others in filter(None, (pairs, mended)):
             missing = missing.join(others.select(FILE, PLACE), [FILE, PLACE], "left_anti")
         going.append(missing := night.cache(missing))
@@ -162,11 +167,11 @@ def _neighbours(
     stored: Dataset, touched: dict[str, StoredFile], reached: frozenset[str], night: Night
 ) -> Neighbours:
     numbers = {number for file in touched.values() for number in file.runs}
-    records = {number: Record.read(stored.path, number) for number in numbers}
+    records = {number: stored.record_of(number) for number in numbers}
     known = {number: record for number, record in records.items() if record}
     last = night.dates and night.dates[-1]
     return Neighbours(
-        stored.rows.where(in_files(touched)),
+        stored.rows.where(stored.within(touched)),
         records,
         [n for n, record in known.items() if record.recipe == night.recipe],
         [n for n, r in known.items() if last and r.input_dates and r.input_dates[0] > last],

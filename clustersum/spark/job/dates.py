@@ -3,7 +3,7 @@
 from pyspark.sql import Column, SparkSession
 from pyspark.sql import functions as F
 
-from clustersum.spark.columns import quoted
+from clustersum.spark.columns import quoted, try_cast
 from clustersum.spark.files import FILE
 from clustersum.spark.input.partitions import File, by_keys, folders_of
 
@@ -22,8 +22,9 @@ def date_of(names: list[str]) -> Column:
         F.when(text.rlike(_DATE), F.regexp_replace(text, _DATE, "$1-$2$4-$3$5$6"))
         for text in texts.values()
     )
-    dates = (F.regexp_replace(t, "-$", "").try_cast("timestamp_ntz") for t in (spelled, *whole))
-    hours = F.coalesce(texts.get("hour", F.lit(None)).try_cast("int"), F.lit(0))
+    plain = (F.regexp_replace(text, "-$", "") for text in (spelled, *whole))
+    dates = (F.try_to_timestamp(text).cast("timestamp_ntz") for text in plain)
+    hours = F.coalesce(try_cast("hour", "int"), F.lit(0)) if "hour" in texts else F.lit(0)
     return F.greatest(F.lit(None).cast("timestamp_ntz"), *dates) + F.make_dt_interval(hours=hours)
 
 

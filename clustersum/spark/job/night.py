@@ -29,9 +29,9 @@ from clustersum.spark.job.summaries import summarized
 from clustersum.spark.job.tonight import read_tonight
 from clustersum.spark.job.versions import latest_rows
 from clustersum.spark.output.dataset import RUN, Dataset, run_column
-from clustersum.spark.output.folder import Output
+from clustersum.spark.output.destination import writing
 from clustersum.spark.output.record import Changes, Record, Rows, Seconds
-from clustersum.spark.output.revision import stage
+from clustersum.spark.output.revision import Change
 from clustersum.spark.pipeline.broadcast import broadcast_for_one_run, bundle_for
 from clustersum.spark.session import expect_few_rows
 from clustersum.spark.stories.frame import for_reading, for_summaries
@@ -42,14 +42,15 @@ _FEW_FILES, _FEW_ROWS = 20, 10_000
 
 def run_job(spark: SparkSession, settings: Settings, command: str = "summarize") -> Record:
     """The command is `summarize` or `stories`."""
-    assert settings.output
-    profile = load_profile(settings.profile)
-    listing, output = Listing.of(spark, settings), Output(spark, settings.output)
-    output.refuse_overlap(listing.roots)
+    profile, listing = load_profile(settings.profile), Listing.of(spark, settings)
     seconds: dict[str, float] = {}
-    with output.held() as run, caching() as cache:
+    with writing(spark, settings, listing.roots) as run, caching() as cache:
         with _timing(seconds, "open"):
-            stored = _stored(output, settings)
+            if (stored := run.stored) and settings.mode == "error":
+                raise UsageError(
+                    f"output {settings.output or settings.output_table} exists; add to it with "
+                    "--mode update, or name another output (--mode overwrite would erase its rows)"
+                )
             if _is_small(spark, listing, stored):
                 expect_few_rows(spark)
             reader = read_with_titles if command == "stories" else read_input
@@ -64,7 +65,7 @@ def run_job(spark: SparkSession, settings: Settings, command: str = "summarize")
             made_by = recipe(own, manifest.revision, profile.digest())
             model = partial(broadcast_for_one_run, spark, own, profile, bundle)
         with _timing(seconds, "read"):
-            before = stored.record.schema if stored else StructType()
+            before = stored.record.stored_schema if stored else StructType()
             read = read_tonight(spark, frame, settings, before, cache)
             input_rows = read.count
             if command == "stories":
@@ -78,26 +79,19 @@ def run_job(spark: SparkSession, settings: Settings, command: str = "summarize")
             checkpoints = Checkpoints(run, own, made_by, manifest)
             rows, fresh = summarized(found, checkpoints, model)
         with _timing(seconds, "write"):
-            number = stored.record.number + 1 if stored else 1
-            new = rows.withColumn(RUN, run_column(number))
-            partitions = found.tonight.columns.partitions
-            staged = stage(
-                run,
-                number,
-                schema,
-                partitions,
-                new,
-                found.written,
-                found.stored or stored,
-                found.removal,
-            )
+            change = Change(
+                run.number, schema, found.tonight.columns.partitions, settings.column_prefix,
+                found.stored or stored, found.removal,
+                rows.withColumn(RUN, run_column(run.number)), found.written,
+            )  # fmt: skip
+            staged = run.stage(change)
         counts = staged.written + found.unchanged
         _require_few_rejected(
             counts, input_rows if command == "stories" else counts.total(), settings
         )
         total = counts.total()
         record = Record(
-            run.id, number, run.started, settings, manifest, made_by, schema, command,
+            run.run_id, run.number, run.started, settings, manifest, made_by, schema, command,
             input_dates=dates,
             rows=Rows(total, fresh, total - fresh, sum(staged.dataset_counts.values()) - total),
             changes=Changes(found.written, staged.copied, read.count - total, found.removed),
@@ -105,7 +99,7 @@ def run_job(spark: SparkSession, settings: Settings, command: str = "summarize")
             dataset_counts=staged.dataset_counts,
             seconds=Seconds(**seconds),
         )  # fmt: skip
-        run.publish(record, staged.added, staged.retired)
+        staged.publish(record)
     if settings.mode == "sync" and stored and read.nameless:
         print("sync removes no row while a record's id cannot be read", file=sys.stderr)
     unused = settings.pick == "salience" and not settings.title_column
@@ -117,19 +111,11 @@ def run_job(spark: SparkSession, settings: Settings, command: str = "summarize")
     return record
 
 
-def _stored(output: Output, settings: Settings) -> Dataset | None:
-    stored = Dataset.open(output.path)
-    if stored and settings.mode == "error":
-        raise UsageError(
-            f"output {output.path} exists; add to it with --mode update, or name another output "
-            "(--mode overwrite would erase its rows)"
-        )
-    return stored
-
-
 def _is_small(spark: SparkSession, listing: Listing, stored: Dataset | None) -> bool:
     rows = sum(stored.record.dataset_counts.values()) if stored else 0
     sizes = (HadoopPath.of(spark, file.uri).size() for file in listing.files)
+    if not listing.files:  # a table may be of any size
+        return False
     return len(listing.files) < _FEW_FILES and rows < _FEW_ROWS and sum(sizes) < _SMALL_INPUT_BYTES
 
 

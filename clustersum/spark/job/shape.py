@@ -47,6 +47,12 @@ def with_same_types(stored: Dataset, tonight: Tonight, names: list[str]) -> tupl
     return replace(stored, rows=old), replace(tonight, rows=new)
 
 
+def require_same_prefix(stored: Dataset, settings: Settings) -> None:
+    if (before := stored.record.prefix) != settings.column_prefix:
+        fix = f"give --column-prefix {before}" if before else "leave out --column-prefix"
+        raise UsageError(f"the output's columns have other names; {fix}, or name another output")
+
+
 def require_same_partitions(stored: Dataset, tonight: Tonight) -> None:
     before, now = stored.partitions, tonight.columns.partitions
     if list(map(str.lower, before)) != list(map(str.lower, now)):

@@ -29,6 +29,7 @@ from clustersum.spark.pipeline.documents import (
     refuse_clashes,
 )
 from clustersum.spark.pipeline.stages import summary_fields
+from clustersum.spark.prefix import swapped
 
 BYTES = "__bytes"  # of a row's texts
 
@@ -138,7 +139,8 @@ def _carried(frame: DataFrame, settings: Settings) -> tuple[Columns, list[Column
         if not key:
             raise UsageError("version_column compares the rows of one id; set id_column")
     found = list(dict.fromkeys(filter(None, [key, *kept, version, *partitions])))
-    carried = [f.name for f in found] if key else ["id", *(f.name for f in found)]
+    named = {f: swapped(f.name, settings.column_prefix) for f in found}
+    carried = [*["id"] * (not key), *named.values()]
     ours = [
         HASH,
         RUN,
@@ -146,12 +148,12 @@ def _carried(frame: DataFrame, settings: Settings) -> tuple[Columns, list[Column
         *(f.name for f in summary_fields(settings)),
     ]
     for number, name in enumerate(carried):
-        refuse_clashes([name], [*carried[:number], *ours], "rename it in the input")
-    values = [(_partition_value(f) if f in partitions else f.column).alias(f.name) for f in found]
-    names = [f.name for f in partitions]
-    columns = Columns(
-        carried, names, version.name if version else None, not key, bool(settings.group_by)
-    )
+        refuse_clashes([name], carried[:number], "rename it in the input")
+    refuse_clashes(carried, ours, "give --column-prefix, or rename it in the input")
+    values = [(_partition_value(f) if f in partitions else f.column).alias(named[f]) for f in found]
+    names = [named[f] for f in partitions]
+    latest = named[version] if version else None
+    columns = Columns(carried, names, latest, not key, bool(settings.group_by))
     return columns, values
 
 

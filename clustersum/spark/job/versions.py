@@ -9,7 +9,7 @@ from pyspark.sql.types import StringType
 from clustersum.errors import UsageError
 from clustersum.settings import Settings
 from clustersum.spark.caching import Cache
-from clustersum.spark.columns import comparable, quoted
+from clustersum.spark.columns import comparable, quoted, try_cast
 from clustersum.spark.job.dates import date_of
 from clustersum.spark.job.tonight import Columns, Tonight
 from clustersum.spark.pipeline.documents import HASH
@@ -21,7 +21,7 @@ def version_of(rows: DataFrame, columns: Columns) -> Column:
         return date_of(columns.partitions)
     value = F.col(quoted(columns.version))
     if isinstance(rows.select(value).schema.fields[0].dataType, StringType):
-        return F.struct(value.try_cast("decimal(38,9)"), value)  # as in CSV, where "10" < "9"
+        return F.struct(try_cast(columns.version, "decimal(38,9)"), value)  # as text, "10" < "9"
     return F.struct(value)  # in a struct, null is the least
 
 

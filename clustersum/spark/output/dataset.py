@@ -1,6 +1,8 @@
 """The rows that an output holds. Its files are the truth: a user may remove old partitions."""
 
+from abc import ABC, abstractmethod
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from pyspark.sql import Column, DataFrame
@@ -9,9 +11,10 @@ from pyspark.sql.types import StructType
 
 from clustersum.errors import UsageError
 from clustersum.spark.columns import quoted
-from clustersum.spark.files import FILE, files_below, with_file
+from clustersum.spark.files import FILE, files_below, in_files, metadata_of, with_file
 from clustersum.spark.hadoop_path import HadoopPath
 from clustersum.spark.output.record import Record
+from clustersum.spark.prefix import swapped, swapped_schema
 
 RUN = "summary_run"  # the number of the run that wrote a row
 MEMBERS = "source_ids"  # of a group's documents
@@ -26,29 +29,17 @@ class StoredFile:
 
 
 @dataclass(frozen=True)
-class Dataset:
-    path: HadoopPath
-    record: Record
+class Dataset(ABC):
+    record: Record  # the latest
     files: list[str]
     rows: DataFrame  # its columns, FILE and PLACE
 
-    @classmethod
-    def open(cls, path: HadoopPath) -> "Dataset | None":
-        """None if nothing is there. Refuses what clustersum did not write."""
-        if not path.names() and (path.is_folder() or not path.exists()):
-            return None
-        record = Record.latest(path)
-        if record is None:
-            raise UsageError(f"clustersum did not write {path}; name another output")
-        files = files_below(path.spark, [str(path)])
-        for uri in files:
-            *folders, name = uri[len(str(path)) + 1 :].split("/")
-            if not (name.startswith("part-") and all("=" in folder for folder in folders)):
-                raise UsageError(f"clustersum did not write {uri}; move it out of the output")
-        rows = read_dataset(path, record.schema)
-        if RUN not in rows.columns:  # in version 1, all rows have the latest run's recipe
-            rows = rows.withColumn(RUN, run_column(record.number))
-        return cls(path, record, files, rows)
+    @abstractmethod
+    def record_of(self, number: int) -> Record | None: ...
+
+    def within(self, files: Iterable[str]) -> Column:
+        """A condition by which Spark leaves the other files unopened."""
+        return in_files(files)
 
     @property
     def id(self) -> str:
@@ -89,13 +80,39 @@ class Dataset:
         return files
 
 
+@dataclass(frozen=True)
+class FolderDataset(Dataset):
+    path: HadoopPath
+
+    @classmethod
+    def open(cls, path: HadoopPath) -> "FolderDataset | None":
+        """None if nothing is there. Refuses what clustersum did not write."""
+        if not path.names() and (path.is_folder() or not path.exists()):
+            return None
+        record = Record.latest(path)
+        if record is None:
+            raise UsageError(f"clustersum did not write {path}; name another output")
+        files = files_below(path.spark, [str(path)])
+        for uri in files:
+            *folders, name = uri[len(str(path)) + 1 :].split("/")
+            if not (name.startswith("part-") and all("=" in folder for folder in folders)):
+                raise UsageError(f"clustersum did not write {uri}; move it out of the output")
+        rows = read_dataset(path, record.schema, record.prefix)
+        if RUN not in rows.columns:  # in version 1, all rows have the latest run's recipe
+            rows = rows.withColumn(RUN, run_column(record.number))
+        return cls(record, files, rows, path)
+
+    def record_of(self, number: int) -> Record | None:
+        return Record.read(self.path, number)
+
+
 def run_column(number: int) -> Column:
     """Nullable like every other column, so that all files have one schema."""
     return F.when(F.col("status").isNotNull(), number)
 
 
-def read_dataset(path: HadoopPath, schema: StructType) -> DataFrame:
+def read_dataset(path: HadoopPath, schema: StructType, prefix: str | None) -> DataFrame:
     """With its schema stated, a partition value such as 007 stays the text that it was."""
-    frame = with_file(path.spark.read.schema(schema).parquet(path.pattern))
-    place = frame.metadataColumn("_metadata")["row_index"].alias(PLACE)
-    return frame.select(*map(quoted, schema.names), FILE, place)
+    frame = path.spark.read.schema(swapped_schema(schema, prefix)).parquet(path.pattern)
+    own = (F.col(quoted(swapped(name, prefix))).alias(name) for name in schema.names)
+    return with_file(frame).select(*own, FILE, metadata_of(frame)["row_index"].alias(PLACE))

@@ -6,40 +6,43 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from clustersum.errors import UsageError
+from clustersum.settings import Settings
 from clustersum.spark.caching import caching
-from clustersum.spark.columns import quoted
+from clustersum.spark.catalog import Table
+from clustersum.spark.columns import quoted, sql_type, try_cast
 from clustersum.spark.files import FILE, frame_of
 from clustersum.spark.output.dataset import PLACE, Dataset
+from clustersum.spark.output.destination import writing
 from clustersum.spark.output.folder import Output
 from clustersum.spark.output.record import Changes, Record, Rows, Seconds
-from clustersum.spark.output.revision import Removal, stage
+from clustersum.spark.output.revision import Change, Removal
 
 
-def delete_rows(spark: SparkSession, uri: str, ids: list[str]) -> tuple[Record, list[str]]:
+def delete_rows(
+    spark: SparkSession, settings: Settings, ids: list[str]
+) -> tuple[Record, list[str]]:
     """The new record, and the ids that no row had."""
-    output = Output(spark, uri)
-    if not (output.path.exists() or output.work.exists()):
-        raise UsageError(f"{uri} does not exist; give the output of clustersum summarize")
-    with output.held() as run, caching() as cache:
-        output.checkpoints.delete()  # a run that never published may have left their summaries
-        stored = Dataset.open(output.path)
-        if stored is None:
-            raise UsageError(f"{uri} has no rows; give the output of clustersum summarize")
-        kind = stored.rows.schema[stored.id].dataType
+    name, fix = settings.output or settings.output_table, "give the output of a clustersum job"
+    if not _exists(spark, settings):
+        raise UsageError(f"{name} does not exist; {fix}")
+    with writing(spark, settings, []) as run, caching() as cache:
+        run.checkpoints.delete()  # a run that never published may have left their summaries
+        if not (stored := run.stored):
+            raise UsageError(f"{name} has no rows; {fix}")
         given = frame_of(spark, "__given", ids)
-        key = F.col("__given").try_cast(kind)
+        key = try_cast("__given", sql_type(stored.rows.schema[stored.id].dataType))
         rows = stored.rows.join(given, F.col(quoted(stored.id)) == key)
         going = cache(rows.select(FILE, PLACE, "__given"))
         unknown = given.join(going, "__given", "left_anti")
         _refuse_members(stored, going, unknown)
         places = going.select(FILE, PLACE).distinct()
         removal = Removal(stored.survey(stored.rows), rows=places)
-        number, schema = stored.record.number + 1, stored.rows.drop(FILE, PLACE).schema
-        staged = stage(run, number, schema, stored.partitions, None, 0, stored, removal)
+        schema, prefix = stored.rows.drop(FILE, PLACE).schema, stored.record.prefix
+        staged = run.stage(Change(run.number, schema, stored.partitions, prefix, stored, removal))
         record = replace(
             stored.record,
-            run_id=run.id,
-            number=number,
+            run_id=run.run_id,
+            number=run.number,
             started=run.started,
             command="delete",
             schema=schema,
@@ -50,8 +53,15 @@ def delete_rows(spark: SparkSession, uri: str, ids: list[str]) -> tuple[Record, 
             seconds=Seconds(),
         )
         missing = sorted(row[0] for row in unknown.collect())
-        run.publish(record, staged.added, staged.retired)
+        staged.publish(record)
     return record, missing
+
+
+def _exists(spark: SparkSession, settings: Settings) -> bool:
+    if settings.output_table:
+        return Table.named(spark, settings.output_table).exists()
+    output = Output(spark, settings.output or "")
+    return output.path.exists() or output.work.exists()
 
 
 def _refuse_members(stored: Dataset, going: DataFrame, unknown: DataFrame) -> None:

@@ -17,6 +17,7 @@ from clustersum.errors import UsageError
 from clustersum.settings import OPTIONS, Settings
 from clustersum.spark.columns import stored_name
 from clustersum.spark.hadoop_path import HadoopPath
+from clustersum.spark.prefix import swapped, swapped_schema
 
 FORMAT = "clustersum-run"
 VERSION = 2
@@ -78,18 +79,20 @@ class Record:
     @classmethod
     def read(cls, output: HadoopPath, number: int) -> "Record | None":
         file = output / cls.file_name(number)
-        if not file.exists():
-            return None
+        return cls.parse(file.read(), str(file)) if file.exists() else None
+
+    @classmethod
+    def parse(cls, text: str | bytes, place: str) -> "Record | None":
         try:
-            stored = json.loads(file.read())
+            stored = json.loads(text)
             if stored["format"] != FORMAT:
                 return None
             later = stored["version"] > VERSION
             record = None if later else cls._from_json(stored)
         except (ValueError, LookupError, TypeError):
-            raise UsageError(f"{file} is damaged; put a sound copy in its place") from None
+            raise UsageError(f"{place} is damaged; put a sound copy in its place") from None
         if later:
-            raise UsageError(f"{file} is from a later release; upgrade clustersum")
+            raise UsageError(f"{place} is from a later release; upgrade clustersum")
         return record
 
     @classmethod
@@ -100,7 +103,8 @@ class Record:
         given |= {name: tuple(value) for name, value in given.items() if OPTIONS[name].many}
         values["settings"] = Settings(**given)
         values["model"] = Manifest(**{f.name: stored["model"][f.name] for f in fields(Manifest)})
-        values["schema"] = StructType.fromJson(stored["schema"])
+        schema = StructType.fromJson(stored["schema"])
+        values["schema"] = swapped_schema(schema, given.get("column_prefix"))
         for name, kind in (("rows", Rows), ("changes", Changes), ("seconds", Seconds)):
             values[name] = kind(**stored.get(name, {}))
         return cls(**values)
@@ -109,17 +113,27 @@ class Record:
     def has_stories(self) -> bool:
         return self.recipe.get("group_by") == "story" and not self.settings.group_by
 
+    @property
+    def prefix(self) -> str | None:
+        return self.settings.column_prefix
+
+    @property
+    def stored_schema(self) -> StructType:
+        return swapped_schema(self.schema, self.prefix)
+
     def schema_names(self, names: Iterable[str]) -> list[str]:
-        """The output's columns that came from these of the input."""
-        found = (stored_name(self.schema, name) for name in names)
+        """The columns of `schema` that came from these of the input."""
+        found = (swapped(stored_name(self.stored_schema, name), self.prefix) for name in names)
         return list(dict.fromkeys(name for name in found if name in self.schema.names))
 
-    def write(self, dataset: HadoopPath) -> None:
+    def to_json(self, spark_version: str) -> str:
         stored = {"format": FORMAT, "version": VERSION, **asdict(self)}
         stored["model"] = {"name": self.settings.model, **stored["model"]}
-        stored |= {"schema": self.schema.jsonValue(), "versions": _versions(dataset.spark.version)}
-        text = json.dumps(stored, indent=1, ensure_ascii=False)
-        (dataset / self.file_name(self.number)).write(text + "\n")
+        stored |= {"schema": self.stored_schema.jsonValue(), "versions": _versions(spark_version)}
+        return json.dumps(stored, indent=1, ensure_ascii=False) + "\n"
+
+    def write(self, dataset: HadoopPath) -> None:
+        (dataset / self.file_name(self.number)).write(self.to_json(dataset.spark.version))
 
 
 def _versions(spark_version: str) -> dict[str, str]:

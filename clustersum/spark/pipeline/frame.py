@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from clustersum.config import load_settings
@@ -19,6 +19,7 @@ from clustersum.spark.pipeline.broadcast import (
 )
 from clustersum.spark.pipeline.documents import HASH, as_documents, carried_fields, refuse_clashes
 from clustersum.spark.pipeline.stages import summarize_documents, summary_fields
+from clustersum.spark.prefix import swapped
 
 _TASKS_PER_CORE = 2
 
@@ -34,13 +35,15 @@ def summarize(frame: DataFrame, *, tasks: int | None = None, **given: Any) -> Da
     if settings.group_by:
         carried = require(frame.schema, settings.group_by, "group_by").column
     documents = as_documents(frame, settings, [carried])
-    added = [HASH, *(field.name for field in summary_fields(settings))]
-    refuse_clashes(
-        [field.name for field in carried_fields(documents)],
-        added,
-        "rename it first, with withColumnRenamed",
-    )
-    return summarize_documents(documents, model_for(frame, settings), tasks or usual_tasks(frame))
+    own = [field.name for field in carried_fields(documents)]
+    added = prefixed([*(field.name for field in summary_fields(settings)), HASH], settings)
+    refuse_clashes(own, added, "give column_prefix, or rename it first")
+    model = model_for(frame.sparkSession, settings)
+    return summarize_documents(documents, model, tasks or usual_tasks(frame)).toDF(*own, *added)
+
+
+def prefixed(names: list[str], settings: Settings) -> list[str]:
+    return [swapped(name, settings.column_prefix) for name in names]
 
 
 def settings_for(frame: DataFrame, given: dict[str, Any]) -> Settings:
@@ -49,8 +52,8 @@ def settings_for(frame: DataFrame, given: dict[str, Any]) -> Settings:
     return load_settings(save_objects(given), FRAME_GROUPS)
 
 
-def model_for(frame: DataFrame, settings: Settings) -> BroadcastModel:
-    spark, profile = frame.sparkSession, load_profile(settings.profile)
+def model_for(spark: SparkSession, settings: Settings) -> BroadcastModel:
+    profile = load_profile(settings.profile)
     return broadcast_model(spark, settings, profile, bundle_for(spark, settings))
 
 

@@ -17,7 +17,7 @@ from clustersum.spark.pipeline.documents import (
     id_column,
     refuse_clashes,
 )
-from clustersum.spark.pipeline.frame import model_for, settings_for, usual_tasks
+from clustersum.spark.pipeline.frame import model_for, prefixed, settings_for, usual_tasks
 from clustersum.spark.pipeline.stages import summarize_documents, summary_fields
 from clustersum.spark.stories.assembly import STORY_COLUMNS, assemble
 
@@ -35,17 +35,19 @@ def find_stories(
     settings = for_reading(settings_for(frame, given), frame.schema)
     names = OPTIONS["partition_by"].parse("partition_by", partition_by or ())
     places = list(dict.fromkeys(require(frame.schema, name, "partition_by") for name in names))
-    partitions = [place.name for place in places]
+    partitions = prefixed([place.name for place in places], settings)
     refuse_story_clashes(partitions, settings)
     key = id_column(frame, settings)
     carried = [key.column if key else F.lit(None), *(place.column for place in places)]
     documents = as_documents(frame, settings, carried).toDF("__id", *partitions, HASH, DOCUMENT)
     documents = (documents if key else documents.withColumn("__id", F.col(HASH))).localCheckpoint()
-    model, tasks = model_for(frame, for_summaries(settings)), tasks or usual_tasks(frame)
+    model = model_for(frame.sparkSession, for_summaries(settings))
+    tasks = tasks or usual_tasks(frame)
     rows = documents.select("__id", *map(quoted, partitions), HASH)
     texts = documents.select(HASH, DOCUMENT)
     stories = assemble(rows, texts, partitions, model, tasks, type(frame).localCheckpoint)
-    return summarize_documents(stories, model, tasks)
+    stories = summarize_documents(stories, model, tasks)
+    return stories.toDF(*prefixed(stories.columns, settings))
 
 
 def for_reading(settings: Settings, schema: StructType) -> Settings:
@@ -73,4 +75,4 @@ def for_summaries(settings: Settings) -> Settings:
 
 def refuse_story_clashes(partitions: list[str], settings: Settings) -> None:
     ours = [*STORY_COLUMNS, HASH, *(f.name for f in summary_fields(for_summaries(settings)))]
-    refuse_clashes(partitions, ours, "rename it in the input")
+    refuse_clashes(partitions, ours, "give column_prefix, or rename it in the input")

@@ -119,3 +119,32 @@ def test_a_night_writes_only_what_changed(night, out):
     record = last_record(out)
     assert (record["changes"]["written"], record["changes"]["copied"]) == (1, 1)
     assert record["dataset_counts"] == {"ok": 3}
+
+
+def test_a_prefix_makes_room_for_kept_columns(night, command, out, tmp_path):
+    options = ("--mode", "update", "--keep", "Status", "--partition-by", "summary")
+    prefix = ("--column-prefix", "cs_")
+    night(*options, *prefix, id=[1, 2], text=["A.", "B."], Status=["x", "y"], summary=["p", "q"])
+    again = {"id": [1, 2], "text": ["A.", "C."], "Status": ["x", "z"], "summary": ["p", "q"]}
+    assert "1 reused" in night(*options, *prefix, **again).err
+    assert cells(out, "Status", "summary", "cs_status", "cs_summary", "cs_summary_run") == [
+        ("x", "p", "ok", "A.", 1),
+        ("z", "q", "ok", "C.", 2),
+    ]
+    assert night(*options, **again, succeeds=False).refused("--column-prefix")
+    assert command("report", out, "--html", tmp_path / "page.html").code == 0
+    assert command("delete", out, "--ids", 1).code == 0
+    assert cells(out, "cs_summary") == [("C.",)]
+
+
+def test_a_table_or_view_as_input(spark, command, out):
+    rows = spark.createDataFrame([(1, "A."), (2, "B.")], "id long, text string")
+    rows.createOrReplaceGlobalTempView("articles")
+    given = ("summarize", "--preset", "fast", "--where", "id > 1", "--input-table")
+    assert command(*given, "missing", "--output", out).refused("cannot read the table missing")
+    assert command(*given, "a; b", "--output", out).refused("no table's name")
+    assert command(*given, "global_temp.articles", "--output-table", "t").refused(
+        "Iceberg or Delta"
+    )
+    assert command(*given, "global_temp.articles", "--output", out).code == 0
+    assert cells(out, "id", "summary") == [(2, "B.")]

@@ -1,6 +1,6 @@
-import json
-
 """Ordinary mistakes cost no stored row."""
+
+import json
 
 import pytest
 

@@ -67,7 +67,7 @@ def _labels(kind: str, corpus: str) -> list[dict[str, str]]:
 
 def _rows(example: Example, label: dict[str, str]) -> tuple[int, ...]:
     """A label names sentences by their offsets, which outlast a change of the splitter."""
-    starts = [place.start for place in example.document.places]
+    starts = [example.document.origin(row)[0] for row in range(len(example.document.texts))]
     offsets = map(int, label["offsets"].split())
     return tuple(dict.fromkeys(max(0, bisect_right(starts, offset) - 1) for offset in offsets))
 

@@ -91,7 +91,7 @@ class Summarizer:
             raise UsageError(
                 f"a query has no effect with pick {self.settings.pick}; use pick salience"
             )
-        shortlists = self._embedded([shortlist(request, self._resources) for request in requests])
+        shortlists = self._embedded(list(shortlist(requests, self._resources)))
         return [pick(listed, self.settings, self._resources.budget) for listed in shortlists]
 
     def sentence_vectors(self, text: str) -> np.ndarray:
@@ -138,9 +138,8 @@ class Summarizer:
         return Summarizer.using(self._resources.changed(replace(self.settings, **changes)))
 
     def _every_sentence(self, text: str, title: str | None) -> Shortlisted:
-        return self._embedded(
-            [shortlist(Request([text], [title]), self._resources, list_all=True)]
-        )[0]
+        found = shortlist([Request([text], [title])], self._resources, list_all=True)
+        return self._embedded(list(found))[0]
 
     def _embedded(self, shortlists: list[Shortlisted]) -> list[Shortlisted]:
         waiting = [listed for listed in shortlists if listed.embed]

@@ -10,7 +10,7 @@ from clustersum.encoding.table import TokenTable
 
 _MOST_DIMENSIONS = 192  # more pick no better sentences, and halve the words that the cache holds
 _CACHE_BYTES = 64_000_000
-_WORDS_AT_ONCE = 10_000
+_WORDS_AT_ONCE, _ROWS_AT_ONCE = 30_000, 500
 
 
 class StaticEncoder:
@@ -25,11 +25,14 @@ class StaticEncoder:
         """One vector for each row of `counts`, whose columns are `words`."""
         if len(words) <= _WORDS_AT_ONCE:
             return counts @ self._word_vectors(words)
-        total = np.zeros((counts.shape[0], self._width), np.float32)
-        for start in range(0, len(words), _WORDS_AT_ONCE):
-            block = slice(start, start + _WORDS_AT_ONCE)
-            total += counts[:, block] @ self._word_vectors(words[block])
-        return total
+        # By rows, as a row's sum must not depend on how the columns were cut.
+        vectors = []
+        for start in range(0, counts.shape[0], _ROWS_AT_ONCE):
+            rows = counts[start : start + _ROWS_AT_ONCE]
+            used, columns = np.unique(rows.indices, return_inverse=True)
+            rows = csr_array((rows.data, columns, rows.indptr), (rows.shape[0], len(used)))
+            vectors.append(rows @ self._word_vectors([words[n] for n in used.tolist()]))
+        return np.concatenate(vectors)
 
     def _word_vectors(self, words: Sequence[str]) -> np.ndarray:
         if len(self._known) * self._width * 4 > _CACHE_BYTES:

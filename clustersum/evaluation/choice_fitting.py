@@ -27,7 +27,6 @@ from clustersum.selection.budget import UNLIMITED, Budget
 from clustersum.selection.search import longest_run
 from clustersum.settings import Settings
 from clustersum.steps.options import Options, options_of, room_in
-from clustersum.text.bag import Bag
 from clustersum.text.document import read_document
 from clustersum.text.flaws import FLAWS
 from clustersum.text.words import count_words
@@ -143,9 +142,11 @@ def _options(
 ) -> Options:
     salience, room = model.score(described), room_in(budget, described.document.texts, most)
     allowed = ~salience.furniture if not salience.furniture.all() else salience.furniture
-    topics = find_topics(described, room)
-    rows = np.union1d(contenders(described, salience, topics, allowed, room), also).astype(int)
-    return options_of(described, salience, topics, rows, budget)
+    topics = find_topics(described, [room])
+    [rows] = contenders(described, salience, topics, allowed, [room])
+    return next(
+        options_of(described, salience, topics, {0: np.union1d(rows, also).astype(int)}, budget)
+    )
 
 
 def _summaries(
@@ -250,13 +251,11 @@ def _digest_tasks(
         for start in range(0, len(read) - 2, 3):
             stories = [example.text for example in read[start : start + 3]]
             document = read_document("\n".join(stories))
-            described = Features(document, Bag(document.normalized), encoder, model.profile)
+            described = Features([document], encoder, model.profile)
             options = _options(described, model, UNLIMITED, 3)
             taken = _summaries(options, UNLIMITED, 3, random)
             edges = np.cumsum([len(text) + 1 for text in stories])
-            story = edges.searchsorted(
-                [document.places[row].start for row in options.rows], "right"
-            )
+            story = edges.searchsorted([document.origin(row)[0] for row in options.rows], "right")
             right = (taken @ np.eye(3)[story]).all(axis=1)
             mains = [e.document.texts[e.chosen[0]] for e in read[start : start + 3]]
             best = taken @ [document.texts[row] in mains for row in options.rows] == 3

@@ -36,7 +36,7 @@ def fit_profile(examples: list[Example], encoder: StaticEncoder, base: Profile |
     # A large corpus counts for more than a small one, but not in proportion.
     weights = np.array([sizes[e.corpus] ** -0.75 / (1 + e.weak) for e in examples])
     profile = Profile(_word_table(examples, weights, base, trust), _boilerplate(examples))
-    features = [Features(e.document, e.bag, encoder, profile) for e in examples]
+    features = [Features([e.document], encoder, profile) for e in examples]
     profile = _with_word_model(profile, examples, features, weights, base, trust)
 
     word_weights = np.array(list(profile.word_model.values()))
@@ -85,7 +85,7 @@ def _boilerplate(examples: list[Example]) -> frozenset[str]:
     seen: Counter[str] = Counter()
     used: Counter[str] = Counter()
     for example in {example.text: example for example in examples}.values():
-        keys = list(map(boilerplate_key, example.document.normalized))
+        keys = list(map(boilerplate_key, example.document.identities))
         seen.update(keys)
         used.update(k for k, overlap in zip(keys, example.overlaps, strict=True) if overlap > 0.8)
     least = max(_LEAST_DOCUMENTS, _BOILERPLATE_SHARE * len(examples))

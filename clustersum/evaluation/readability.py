@@ -2,6 +2,7 @@
 
 from clustersum.evaluation.corpus import Example
 from clustersum.text.flaws import FLAWS, find_flaws
+from clustersum.text.furniture import CUES
 from clustersum.text.lexicon import is_word
 from clustersum.text.references import LINKS, links, referring_words
 
@@ -31,7 +32,7 @@ def has_unmet_reference(example: Example, rows: list[int]) -> bool:
         if row and row - 1 not in rows:
             text = example.document.normalized[row]
             names = {word for word in referring_words(text) if not is_word(word)} - said
-            flags = links(text)
+            flags = links([text])[:, 0]
             if any(flags[n] for n in _POINTING) or any(names.intersection(w) for w in words[:row]):
                 return True
         said.update(words[row])
@@ -39,4 +40,4 @@ def has_unmet_reference(example: Example, rows: list[int]) -> bool:
 
 
 def has_junk(example: Example, rows: list[int]) -> bool:
-    return bool(find_flaws(example.document, example.bag.sentences)[rows][:, _JUNK].any())
+    return bool(find_flaws([example.document], example.bag.having(CUES))[rows][:, _JUNK].any())

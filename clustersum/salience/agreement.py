@@ -22,10 +22,9 @@ def news_of(
     A word is worth its chance to be in the summary of any of the texts, and only once. So the
     sentences are taken in turn, each for the words that none before it had.
     """
-    numbers: dict[str, int] = {}
-    columns = [
-        np.array([numbers.setdefault(w, len(numbers)) for w in f.bag.words]) for f in described
-    ]
+    spelled = [features.bag.spelled for features in described]  # of one vocabulary
+    numbers, places = np.unique(np.concatenate(spelled), return_inverse=True)
+    columns = np.split(places, np.cumsum(list(map(len, spelled[:-1]))))
     missed, texts, units = np.ones(len(numbers)), np.zeros(len(numbers)), np.ones(len(numbers))
     tables = []
     for features, salience, own in zip(described, saliences, columns, strict=True):

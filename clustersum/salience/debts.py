@@ -3,40 +3,58 @@
 import numpy as np
 
 from clustersum.salience.features import Features
-from clustersum.salience.merits import Salience
-from clustersum.text.references import (
-    referring_words,
-)
+from clustersum.salience.merits import Offered, Salience
+from clustersum.segments import Segments
+from clustersum.text.references import referring_words
 
 
 def shared_words(
-    features: Features, salience: Salience, rows: np.ndarray, texts: list[str]
+    features: Features, salience: Salience, offered: Offered, one: np.ndarray, other: np.ndarray
 ) -> tuple[np.ndarray, ...]:
-    """What a sentence owes to those that brought its words in, and what each other one pays.
+    """What a sentence owes to those that brought its words in, and what each earlier one pays.
 
     Once for its rare words, once for its names and definite nouns; then what a pair repeats.
+    `one` and `other` list all pairs of each group, row by row.
     """
-    bag = features.bag
-    place = np.full(bag.size, -1)
-    place[rows] = np.arange(len(rows))
-    entries = (place[bag.rows] >= 0).nonzero()[0]
-    words, columns = np.unique(bag.columns[entries], return_inverse=True)
-    has = np.zeros((len(rows), len(words)), np.float32)
-    has[place[bag.rows[entries]], columns] = 1
-    origin = features.introduced_in[words]
-    old = has * (origin < rows[:, None]) * features.real[origin]
-    pays = has * np.where(origin == rows[:, None], 1, 0.6)  # a later mention half introduces it
+    bag, rows, size = features.bag, offered.rows, len(offered.rows)
+    own = Segments(bag.starts[rows + 1] - bag.starts[rows])
+    words = bag.columns[own.spread(bag.starts[rows]) + own.place]
+    place, origin = own.spread(bag.texts.place[rows]), features.introduced_in[words]
+    old = (origin < place) & features.real[own.spread(rows) - place + origin]
+    pays = np.where(origin == place, 1, 0.6)  # a later mention half introduces it
 
     rare = np.maximum(features.rarity[words] - 1, 0)
-    owed = old * rare / (has @ rare + 1)[:, None]
-    referring = np.zeros(has.shape)
-    for number, text in enumerate(texts):
-        known = [bag.numbers[word] for word in referring_words(text) if word in bag.numbers]
-        referring[number, words.searchsorted(known).clip(0, len(words) - 1)] = 1
-    referring *= old * np.minimum(rare / 2, 1)
-    referring /= np.maximum(referring.sum(axis=1), 1)[:, None] ** 0.5
+    owed = old * rare / own.spread(own.sum(rare) + 1)
+    width, spelled = len(bag.vocabulary) + 1, bag.vocabulary.get
+    found = [
+        n * width + spelled(w, -1) for n, t in enumerate(offered.texts) for w in referring_words(t)
+    ]
+    named = np.sort([*found, size * width])
+    keys = own.owner * width + bag.spelled[words]
+    referring = (named[named.searchsorted(keys)] == keys) * old * np.minimum(rare / 2, 1)
+    referring /= own.spread(np.maximum(own.sum(referring), 1) ** 0.5)
 
-    values = has * salience.word_values[words]
-    totals = values.sum(axis=1) + 1e-9
-    repeat = (values @ has.T / np.minimum(totals, totals[:, None])) ** 2
-    return owed.sum(axis=1), pays @ owed.T, referring.sum(axis=1), pays @ referring.T, repeat
+    earlier, later = _meetings(words)
+    first_cells = one.searchsorted(np.arange(size))
+    cells = first_cells[own.owner[earlier]] + offered.groups.place[own.owner[later]]
+    values = salience.word_values[words]
+    paid, met, common = (
+        np.bincount(cells, weights, len(one))
+        for weights in (
+            pays[earlier] * owed[later],
+            pays[earlier] * referring[later],
+            values[later],
+        )
+    )
+    totals = own.sum(values) + 1e-9
+    repeat = (common / np.minimum(totals[one], totals[other])) ** 2
+    return own.sum(owed), paid, own.sum(referring), met, repeat
+
+
+def _meetings(words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The places of each two mentions of one word."""
+    order = np.sort(words * len(words) + np.arange(len(words))) % len(words)
+    before = Segments(np.unique(words, return_counts=True)[1]).place
+    later = np.arange(len(words)).repeat(before)
+    back = np.arange(len(later)) - (before.cumsum() - before).repeat(before) + 1
+    return order[later - back], order[later]

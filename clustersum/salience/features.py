@@ -1,14 +1,18 @@
 """What salience is predicted from. Every feature takes time linear in the document."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from clustersum.encoding.static import StaticEncoder
 from clustersum.salience.profile import Profile
+from clustersum.segments import Segments
 from clustersum.text.bag import Bag
-from clustersum.text.document import Document
+from clustersum.text.document import Document, joined
 from clustersum.text.flaws import FLAWS, find_flaws
+from clustersum.text.furniture import CUES
 
 WORD_FEATURES = (
     "sentences", "rarity", "sentences*rarity", "early", "early*rarity", "first", "spread",
@@ -34,32 +38,28 @@ SENTENCE_FEATURES = (
 USUAL_WORDS, _USUAL_CHINESE = 25, 45  # in a sentence
 _LEAST_OF_A_SCRIPT = 6  # sentences
 _SCRIPT_SHARE = 0.6  # not all, as a change of script often is one of subject
-_CAPITALS = bytes(range(ord("A"), ord("Z") + 1))
+_NO_CAPITALS = bytes(byte for byte in range(256) if not ord("A") <= byte <= ord("Z"))
+_FINE = 2**36  # weights are summed as whole numbers of this many to 1
 
 
 def unit_rows(vectors: np.ndarray) -> np.ndarray:
     return vectors / (np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None] + 1e-9)
 
 
-def _centred(vectors: np.ndarray, document: Document) -> np.ndarray:
-    """Without what all of a document's sentences share: their subject, and their script."""
-    dense = np.array([2 * n > len(t) for n, t in zip(document.words, document.texts, strict=True)])
-    centres = vectors.sum(axis=0) / len(vectors)
-    if _LEAST_OF_A_SCRIPT <= dense.sum() <= len(dense) - _LEAST_OF_A_SCRIPT:
-        own = np.where(dense[:, None], vectors[dense].mean(axis=0), vectors[~dense].mean(axis=0))
-        centres = centres + _SCRIPT_SHARE * (own - centres)
-    return unit_rows(vectors - centres)
-
-
 class Features:
+    """Of several documents, end to end: a value for each sentence, word, entry or document."""
+
     def __init__(
-        self, document: Document, bag: Bag, encoder: StaticEncoder, profile: Profile
+        self, documents: Sequence[Document], encoder: StaticEncoder, profile: Profile
     ) -> None:
-        self.document, self.bag = document, bag
-        self.sketch = unit_rows(encoder.encode(bag.matrix(bag.counts), bag.words))
-        self.directions = _centred(self.sketch, document)
-        self.flaws = find_flaws(document, bag.sentences)
-        traits = profile.describe(bag.words)
+        self.documents, self.normalized = documents, joined(documents, "normalized")
+        self.bag = bag = Bag(self.normalized, [len(document.texts) for document in documents])
+        texts, self.lengths = bag.texts, np.array(joined(documents, "words"))
+        self.conversational = np.array([document.conversational for document in documents])
+        self.sketch = unit_rows(encoder.encode(bag.matrix(bag.counts), bag.spellings))
+        self.directions = self._centred()
+        self.flaws = find_flaws(documents, bag.having(CUES))
+        traits = profile.describe(bag.spellings).take(bag.spelled, axis=1)
         (
             self.rarity,
             self.own_odds,
@@ -69,53 +69,73 @@ class Features:
             self.tiny,
             self.cues,
         ) = traits
-        self.lengths = np.array(document.words)
-        self.sentence_counts = bag.by_word()
-
-        # The entries again, ordered by word and then by sentence.
-        self._by_word = bag.columns.argsort(kind="stable")
-        self._word_ends = self.sentence_counts.cumsum()
-        self._first_entry = self._by_word[self._word_ends - self.sentence_counts]
+        self.sentence_counts, self._by_word = bag.by_word(), bag.entries_by_word()
+        word_ends = self.sentence_counts.cumsum()
+        self._first_row = bag.rows[self._by_word[word_ends - self.sentence_counts]]
+        self._last_row = bag.rows[self._by_word[word_ends - 1]]
+        self.introduced_in = texts.place[self._first_row]
 
         tf_idf = self.rarity[bag.columns] * np.sqrt(bag.counts)
         self.tf_idf = tf_idf / (np.sqrt(bag.by_sentence(tf_idf * tf_idf)) + 1e-9)[bag.rows]
-
-        self.position = np.arange(bag.size)
-        self._words_before = self.lengths.cumsum() - self.lengths
-        self.introduced_in = bag.rows[self._first_entry]
         self.presence = (1 / np.sqrt(np.diff(bag.starts) + 4))[bag.rows]  # of each entry
-        self.unspaced = np.count_nonzero(self.units > 1) * 5 > len(self.units)
-        self.usual_words = _USUAL_CHINESE if self.unspaced else USUAL_WORDS
+        self._words_before = texts.before(self.lengths)
+        self.unspaced = bag.own_words.sum(self.units > 1) * 5 > bag.own_words.sizes
+        self.usual_words = np.where(self.unspaced, _USUAL_CHINESE, USUAL_WORDS)
 
         # Bylines and headings take no place in the run of a text.
         furniture, leans, fragment = (
             self.flaws[:, FLAWS.index(n)] > 0 for n in ("furniture", "leans", "fragment")
         )
-        self.real = ~furniture & ~(fragment & (2 * fragment.sum() < bag.size))
-        self.real_position = self.real.cumsum() - self.real
-        standing = np.maximum.accumulate(np.where(self.real & ~leans, np.arange(bag.size), -1))
-        self.anchor = np.concatenate([[-1], standing[:-1]])  # the last sentence that stands alone
+        self.real = ~furniture & ~(fragment & texts.spread(2 * texts.sum(fragment) < texts.sizes))
+        self.real_position = texts.before(self.real)
+        rows = np.arange(bag.size)
+        standing = np.maximum.accumulate(np.where(self.real & ~leans, rows, -1))
+        # How far back the last sentence is that stands alone.
+        self.anchor = rows - np.concatenate([[-1], standing[:-1]])
+
+    def only(self, number: int) -> "Features":
+        """All that choosing one document's summary needs."""
+        if len(self.documents) == 1:
+            return self
+        own, bag = Features.__new__(Features), self.bag
+        own.bag = bag.only(number)
+        parts = {
+            "documents conversational unspaced usual_words": slice(number, number + 1),
+            "normalized lengths sketch directions flaws real real_position anchor": bag.texts.of(
+                number
+            ),
+            "rarity units number sentence_counts introduced_in": bag.own_words.of(number),
+            "tf_idf": bag.entries_of(number),
+        }
+        for names, part in parts.items():
+            vars(own).update((name, getattr(self, name)[part]) for name in names.split())
+        return own
+
+    @property
+    def document(self) -> Document:
+        [only] = self.documents
+        return only
 
     def of_words(self) -> np.ndarray:
         """One row for each of WORD_FEATURES, one column for each word."""
         bag, rarity = self.bag, self.rarity
-        first = self.introduced_in
-        last = bag.rows[self._by_word[self._word_ends - 1]]
         spoken = np.log(self.sentence_counts)
-        early = (1 / (1 + self._words_before / 40))[first]
-        one = np.ones(len(rarity))
-        size = np.log(bag.counts.sum())
+        early = (1 / (1 + self._words_before / 40))[self._first_row]
+        size = bag.own_words.spread(np.log(bag.texts.sum(bag.by_sentence(bag.counts))))
+        sentences = bag.own_words.spread(bag.texts.sizes)
         return np.array(
             [
-                spoken, rarity, spoken * rarity, early, early * rarity, first / bag.size,
-                (last - first) / bag.size, self.number, one * size, spoken * size, early * size,
-                spoken == 0, self.units > 1, self.tiny, one,
+                spoken, rarity, spoken * rarity, early, early * rarity,
+                self.introduced_in / sentences, (self._last_row - self._first_row) / sentences,
+                self.number, size, spoken * size, early * size,
+                spoken == 0, self.units > 1, self.tiny, np.ones(len(rarity)),
             ]
         )  # fmt: skip
 
     def of_sentences(self, likelihood: np.ndarray) -> np.ndarray:
         """One row for each of SENTENCE_FEATURES, given each word's chance to be in a reference."""
-        bag, position, size = self.bag, self.position, self.bag.size
+        bag, texts = self.bag, self.bag.texts
+        position, size = texts.place, texts.spread(texts.sizes)
         early = 1 / (1 + position)
         likely = likelihood * self.units
         of_word = [likely, likely * self.rarity, self.rarity * self.units, self.number]
@@ -123,75 +143,93 @@ class Features:
         entries[4:] *= bag.counts
         sums = bag.by_sentence(entries)
         likely, likely_rare, rarity, numbers, personal = sums[:5] / sums[5]
-        introduces = np.bincount(bag.rows[self._first_entry], of_word[1], size) / sums[5]
+        introduces = np.bincount(self._first_row, of_word[1], bag.size) / sums[5]
         earlier, later, like_opening = self._word_similarities(early)
-        centrality = (earlier + later) / max(1, size - 1)
-        length = np.log(self.lengths.clip(1))
-        centre, opening = np.array([np.ones(size), early], np.float32) @ self.sketch
-
-        order = np.arange(size)
+        centrality = (earlier + later) / np.maximum(1, size - 1)
+        length = np.log(np.maximum(self.lengths, 1))
+        to_centre, to_opening = (
+            np.einsum("ij,ij->i", self.sketch, self._summed(weights).repeat(texts.sizes, axis=0))
+            for weights in (np.ones(bag.size), early)
+        )
         relative = np.array(
             [
-                likely, likely_rare, centrality, earlier / (order + 2), later / (size - order + 1),
-                introduces, like_opening, self.sketch @ centre, self.sketch @ opening - early,
-                length, rarity,
+                likely, likely_rare, centrality, earlier / (position + 2),
+                later / (size - position + 1), introduces, like_opening, to_centre,
+                to_opening - early, length, rarity,
             ]
         )  # fmt: skip
-        relative -= relative.sum(axis=1, keepdims=True) / size
-        relative /= np.sqrt((relative * relative).sum(axis=1, keepdims=True) / size) + 1e-4
+        relative -= texts.spread(texts.mean(relative))
+        relative /= texts.spread(np.sqrt(texts.mean(relative * relative)) + 1e-4)
         rare_words = relative[SENTENCE_FEATURES.index("likely_rare_words")]
         like_later = relative[SENTENCE_FEATURES.index("like_later")]
 
-        quotation = np.array(['"' in text or "“" in text for text in self.document.normalized])
+        quotation = np.array(['"' in text or "“" in text for text in self.normalized])
         own = np.array(
             [
-                np.convolve(rare_words, (0.5, 0, 0.5))[1:-1], position == 0, early,
-                1 / (1 + self._words_before / 100), position / size,
-                1 / (size - position), length,
-                personal, numbers, quotation, *self._added(sums),
+                (texts.previous(rare_words) + texts.following(rare_words)) / 2, position == 0,
+                early, 1 / (1 + self._words_before / 100), position / size, 1 / (size - position),
+                length, personal, numbers, quotation, *self._added(sums),
             ]
         )  # fmt: skip
         whole = np.array(
             [
-                np.log(size), np.log(self.lengths.sum() + 1), personal.sum() / size,
-                numbers.sum() / size, quotation.sum() / size,
-                centrality.sum() / size, rare_words[:3].sum() / 3, like_later[0],
-                self.unspaced, 1,
+                np.log(texts.sizes), np.log(texts.sum(self.lengths) + 1),
+                *texts.mean(np.array([personal, numbers, quotation, centrality])),
+                texts.sum(rare_words * (position < 3)) / 3, like_later[texts.starts],
+                self.unspaced, np.ones(len(self.documents)),
             ]
         )  # fmt: skip
-        return np.concatenate([relative, own, self.flaws.T, whole[:, None].repeat(size, axis=1)])
+        return np.concatenate([relative, own, self.flaws.T, texts.spread(whole)])
 
     def _added(self, sums: np.ndarray) -> list[np.ndarray]:
         """The rows of ADDED_IN_2, from each sentence's sums of likely words, and so on."""
-        document, size = self.document, self.bag.size
+        texts, size = self.bag.texts, self.bag.size
         likely, _, rarity, _, _, _ = sums
-        new = np.bincount(self.introduced_in, self.rarity * self.units, size) / (rarity + 1e-9)
-        capitals = [
-            len(text) - len(text.encode().translate(None, _CAPITALS).decode())
-            for text in document.normalized
-        ]
+        new = np.bincount(self._first_row, self.rarity * self.units, size) / (rarity + 1e-9)
+        capitals = [len(text.encode().translate(None, _NO_CAPITALS)) for text in self.normalized]
         alike = np.einsum("ij,ij->i", self.directions[1:], self.directions[:-1])
-        spoken = Counter[str]()
-        for speaker, words in zip(document.speakers, document.words, strict=True):
-            spoken[speaker] += words * bool(speaker)
+        shares = np.zeros(size)
+        for number, document in enumerate(self.documents):
+            if any(document.speakers):
+                spoken = Counter[str]()
+                for speaker, words in zip(document.speakers, document.words, strict=True):
+                    spoken[speaker] += words * bool(speaker)
+                shares[texts.of(number)] = [spoken[speaker] for speaker in document.speakers]
+                shares[texts.of(number)] /= spoken.total() + 1
         return [
             *((self.real_position == place) & self.real for place in range(3)),
             np.minimum(np.array(capitals) / (self.lengths + 2), 0.6),
             np.log1p(likely),
             new,
-            np.concatenate([[0], alike]),
-            np.concatenate([self.flaws[1:, FLAWS.index("leans")], [0]]),
-            np.array([spoken[speaker] for speaker in document.speakers]) / (spoken.total() + 1),
-            np.full(size, document.conversational),
+            np.concatenate([[0], alike]) * (texts.place > 0),
+            texts.following(self.flaws[:, FLAWS.index("leans")]),
+            shares,
+            texts.spread(self.conversational),
         ]
 
     def _word_similarities(self, early: np.ndarray) -> np.ndarray:
         """TF-IDF similarity summed over the earlier, the later and the opening sentences."""
         bag, weight = self.bag, self.tf_idf
-        running = np.empty_like(weight)
-        running[self._by_word] = weight[self._by_word].cumsum()
-        before = running - weight - (running - weight)[self._first_entry][bag.columns]
+        before, whole = np.empty_like(weight), (weight[self._by_word] * _FINE).astype(np.int64)
+        before[self._by_word] = Segments(self.sentence_counts).before(whole) / _FINE
         after = bag.by_word(weight)[bag.columns] - before - weight
         at_opening = weight * early[bag.rows]
         opening = bag.by_word(at_opening)[bag.columns] - at_opening
         return bag.by_sentence(np.array([before, after, opening]) * weight)
+
+    def _summed(self, weights: np.ndarray) -> np.ndarray:
+        """Each document's sum of its sentences' vectors."""
+        cells = weights.astype(np.float32), np.arange(self.bag.size), self.bag.texts.edges
+        return csr_array(cells, (len(self.documents), self.bag.size)) @ self.sketch
+
+    def _centred(self) -> np.ndarray:
+        """Without what all of a document's sentences share: their subject, and their script."""
+        texts = self.bag.texts
+        centres = self._summed(texts.spread(1 / texts.sizes)).repeat(texts.sizes, axis=0)
+        dense = 2 * self.lengths > list(map(len, joined(self.documents, "texts")))
+        lesser = np.minimum(texts.sum(dense), texts.sum(~dense))
+        for rows in map(texts.of, np.flatnonzero(lesser >= _LEAST_OF_A_SCRIPT).tolist()):
+            for script in (dense[rows], ~dense[rows]):
+                own = self.sketch[rows][script].mean(axis=0)
+                centres[rows][script] += _SCRIPT_SHARE * (own - centres[rows][script])
+        return unit_rows(self.sketch - centres)

@@ -8,7 +8,9 @@ from clustersum.salience.merits import Salience
 from clustersum.salience.profile import Profile, boilerplate_key
 from clustersum.salience.terms import TERMS
 from clustersum.text.bag import stems
+from clustersum.text.document import joined
 from clustersum.text.flaws import FLAWS
+from clustersum.text.patterns import flags
 
 _TELLING, _FEW_TELLING, _PLENTY = 1.5, 3, 30  # a rarity, words of a sentence, and sentences
 
@@ -36,35 +38,37 @@ class SalienceModel:
         scores = self._output @ np.maximum(self._hidden @ table, 0)
         scores += features.bag.by_sentence(features.cues[features.bag.columns] * features.presence)
         furniture = features.flaws[:, FLAWS.index("furniture")] > 0
-        if features.document.conversational:
+        if features.conversational.any():
             furniture |= _chatter(features)
         if self.profile.boilerplate:
-            keys = map(boilerplate_key, features.document.normalized)
-            furniture |= np.array([key in self.profile.boilerplate for key in keys])
+            keys = list(map(boilerplate_key, joined(features.documents, "identities")))
+            furniture |= flags(self.profile.boilerplate.__contains__, keys)
         values = likelihood * features.units * np.sqrt(features.rarity)
         return Salience(scores, table, furniture, self._title_shares(features), likelihood, values)
 
     def _title_shares(self, features: Features) -> np.ndarray:
         """The share of the title's words, weighted by rarity, that each sentence has."""
-        bag = features.bag
-        if not features.document.title:
+        bag, shares = features.bag, np.zeros(len(features.rarity))
+        titles = [document.title for document in features.documents]
+        if not any(titles):
             return np.zeros(bag.size)
-        words = list(dict.fromkeys(stems(features.document.title))) or [""]
-        rarities = self.profile.describe(words)[0]
-        shares = np.zeros(len(bag.words))
-        for word, share in zip(words, rarities / (rarities.sum() + 1e-9), strict=True):
-            if word in bag.numbers:
-                shares[bag.numbers[word]] = share
-        found = bag.by_sentence(shares[bag.columns])
+        for number, title in enumerate(titles):
+            words, own = list(dict.fromkeys(stems(title))), bag.own_words.of(number)
+            if words:
+                rarities = self.profile.describe(words)[0]
+                spelled = np.array([bag.vocabulary.get(word, -1) for word in words])
+                matches = bag.spelled[own, None] == spelled
+                shares[own] = matches @ (rarities / (rarities.sum() + 1e-9))
         # The title itself, repeated in the body, tells the reader nothing new.
-        return found * [text != features.document.title for text in features.document.normalized]
+        pairs = zip(features.normalized, bag.texts.owner.tolist(), strict=True)
+        return bag.by_sentence(shares[bag.columns]) * [text != titles[n] for text, n in pairs]
 
 
 def _chatter(features: Features) -> np.ndarray:
     """Remarks with next to no content, such as "OK, we're on", in talk that has plenty else."""
-    telling = (features.rarity > _TELLING) & ~features.tiny.astype(bool)
-    slight = features.bag.by_sentence(1 * telling[features.bag.columns]) < _FEW_TELLING
-    return slight & ((~slight).sum() >= _PLENTY)
+    bag, telling = features.bag, (features.rarity > _TELLING) & ~features.tiny.astype(bool)
+    slight = bag.by_sentence(telling[bag.columns]) < _FEW_TELLING
+    return slight & bag.texts.spread(features.conversational & (bag.texts.sum(~slight) >= _PLENTY))
 
 
 def load_profile(path: str | None) -> Profile:

@@ -12,7 +12,6 @@ import numpy as np
 
 from clustersum.errors import UsageError, first_line
 from clustersum.memo import Memo
-from clustersum.text.words import identity
 
 FORMAT = "clustersum-profile"
 VERSION = 2
@@ -30,9 +29,9 @@ def share_of(rarities: np.ndarray) -> np.ndarray:
     return (1 + RARITY_FLOOR) * np.exp(-rarities) - RARITY_FLOOR
 
 
-def boilerplate_key(normalized: str) -> str:
+def boilerplate_key(identity: str) -> str:
     """A hash, so that a profile holds no sentence of its corpus."""
-    return hashlib.blake2b(identity(normalized).encode(), digest_size=6).hexdigest()
+    return hashlib.blake2b(identity.encode(), digest_size=6).hexdigest()
 
 
 @dataclass

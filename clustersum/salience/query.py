@@ -51,7 +51,7 @@ class Query:
             for word, rare in zip(bag.words, rarity, strict=True)
         ]
         telling = np.maximum(rarity - _COMMON, 0.01)
-        vector = unit_rows(encoder.encode(bag.matrix(bag.counts * (rarity > 0)), bag.words))[0]
+        vector = unit_rows(encoder.encode(bag.matrix(bag.counts * (rarity > 0)), bag.spellings))[0]
         return cls(text, bag.words, telling, np.array(named), vector)
 
     def mentions(self, texts: list[str]) -> np.ndarray:

@@ -5,8 +5,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from clustersum.settings import Settings
-from clustersum.text.document import Document
-from clustersum.text.words import identity
+from clustersum.text.document import Document, joined
 
 MOST_BY_DEFAULT = 10
 
@@ -17,14 +16,15 @@ def eligible(documents: list[Document], settings: Settings) -> tuple[list[np.nda
     Limits on a sentence's length are preferences: others step in to reach the number asked for.
     """
     fresh = _first_occurrences(documents)
-    size, preferred = int(fresh.sum()), fresh.copy()
+    preferred = fresh.copy()
     if settings.min_length or settings.max_length:
         lengths = np.array([len(text) for document in documents for text in document.texts])
         preferred &= (lengths >= settings.min_length) & (lengths <= (settings.max_length or np.inf))
-    count = min(size, _count(int(preferred.sum()) or size, settings))
+    size, liked = int(np.count_nonzero(fresh)), int(np.count_nonzero(preferred))
+    count = min(size, _count(liked or size, settings))
     if settings.sentences == "auto" or not (settings.sentences or settings.ratio):
-        count = min(count, int(preferred.sum()) or size)
-    missing = count - int(preferred.sum()) if preferred.any() else size
+        count = min(count, liked or size)
+    missing = count - liked if liked else size
     if missing > 0:
         preferred[np.flatnonzero(fresh & ~preferred)[:missing]] = True
     ends = list(accumulate(len(document.texts) for document in documents))
@@ -34,7 +34,7 @@ def eligible(documents: list[Document], settings: Settings) -> tuple[list[np.nda
 def _first_occurrences(documents: list[Document]) -> np.ndarray:
     if len(documents) == 1:
         return np.ones(len(documents[0].texts), bool)
-    keys = [identity(text) for document in documents for text in document.normalized]
+    keys = joined(documents, "identities")
     first = {key: number for number, key in reversed(list(enumerate(keys)))}
     return np.array([first[key] == number for number, key in enumerate(keys)])
 

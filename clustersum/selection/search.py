@@ -35,18 +35,20 @@ def best_set(
         if due := step < len(forced) and not closed[:, forced[step]].all():
             closed = closed | (np.arange(size) != forced[step])
         extended = np.where(closed, -np.inf, totals[:, None] + gains).ravel()
+        winner = int(extended.round(6).argmax())
+        if extended[winner] == -np.inf:
+            break
+        if extended[winner] > best_total or due or not len(limits):
+            best, best_total = taken[winner // size].copy(), extended[winner]
+            best[winner % size] = True
+        if step + 1 == most:
+            break
         promise = (
             extended - ((taken @ prices)[:, None] + prices).ravel() if len(limits) else extended
         )
         # One set is reached in several orders, always with the same total.
         values, places = np.unique(-promise.round(6), return_index=True)
         places = places[:width][values[:width] < np.inf]
-        if not len(places):
-            break
-        winner = extended.round(6).argmax()
-        if extended[winner] > best_total or due or not len(limits):
-            best, best_total = taken[winner // size].copy(), extended[winner]
-            best[winner % size] = True
         parents, added = np.divmod(places, size)
         taken, totals = taken[parents], extended[places]
         taken[np.arange(len(added)), added] = True
@@ -71,7 +73,8 @@ def topped_up(
 
 def longest_run(run: np.ndarray, costs: np.ndarray, limits: np.ndarray, most: int) -> list[int]:
     """As many of these sentences as fit, from the first on."""
-    return run[(costs[run].cumsum(axis=0) <= limits).all(axis=1)][:most].tolist()
+    fitting = run[(costs[run].cumsum(axis=0) <= limits).all(axis=1)] if len(limits) else run
+    return fitting[:most].tolist()
 
 
 def worth_of(picks: list[int], worth: np.ndarray, pairs: np.ndarray) -> float:

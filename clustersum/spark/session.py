@@ -34,6 +34,7 @@ _REQUIRED = {
 }
 # These yield to the user's.
 _DEFAULTS = {
+    "spark.sql.ansi.enabled": "true",  # as in Spark 4; else a mistyped `where` selects nothing
     "spark.ui.showConsoleProgress": "false",
     "spark.python.sql.dataFrameDebugging.enabled": "false",  # slows the making of each column
     "spark.sql.parquet.columnarReaderBatchSize": "256",  # rows are whole documents

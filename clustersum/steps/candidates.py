@@ -18,6 +18,13 @@ class Request(NamedTuple):
     grouped: bool = False
 
 
+BATCH_SIZE = 1_000_000  # by `size_of`; about 200 articles are read and scored at once
+
+
+def size_of(request: Request) -> int:
+    return 1000 + sum(len(text) for text in request.texts if isinstance(text, str | bytes))
+
+
 class Candidate(NamedTuple):
     position: int  # among all its text's sentences
     start: int
@@ -52,9 +59,7 @@ class Candidate(NamedTuple):
         )
 
 
-Ranked = dict[
-    int, dict[str, Any]
-]  # a text's rows in order of rank, with fields of their Candidates
+Ranked = dict[int, dict[str, Any]]  # a text's rows in order of rank, with their Candidates' fields
 QUERY = -1  # the position of the query, which is listed last, for its vector
 
 

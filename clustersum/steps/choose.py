@@ -11,7 +11,7 @@ from clustersum.salience.shortlist import MOST_CONTENDERS, contenders, without_f
 from clustersum.salience.topics import Topics, find_topics
 from clustersum.selection.budget import UNLIMITED, Budget
 from clustersum.selection.search import best_set, longest_run, topped_up, worth_of
-from clustersum.steps.options import options_of, room_in
+from clustersum.steps.options import Options, options_of, room_in
 from clustersum.steps.resources import Resources
 from clustersum.text.words import HAS_HAN
 
@@ -28,91 +28,130 @@ class Choice(NamedTuple):
 
 
 def choose(
-    features: Features, salience: Salience, allowed: np.ndarray, most: int, resources: Resources
-) -> Choice:
-    settings, budget = resources.settings, resources.budget
-    first = int(allowed.argmax()) if settings.keep_first else None
-    exact = isinstance(settings.sentences, int)
-    allowed = without_furniture(allowed, salience, most if exact and not budget else 1)
-    if first is not None:
-        allowed[first] = True
-    auto, room = settings.sentences == "auto", room_in(budget, features.document.texts, most)
-    topics = find_topics(features, None if auto else room)
-    chooser = _Chooser(features, salience, topics, resources.salience.choice)
-    if auto:
-        return chooser.one_for_each_topic(allowed, first)
-    if not budget and most > 1 and _is_a_list(features):
-        return Choice(allowed.nonzero()[0].tolist(), min(most, int(allowed.sum())), clustered=True)
-    rows = contenders(features, salience, topics, allowed, room)
-    if len(rows) <= MOST_CONTENDERS:
-        return chooser.among(rows, most, first, budget)
-    picks = chooser.stretch_by_stretch(rows, min(room, len(rows)), first)
-    spare = sorted(set(rows.tolist()) - set(picks), key=lambda row: -salience.scores[row])
-    order = [*picks, *spare] if budget else picks
-    return Choice(order, min(most, len(order)))
+    features: Features,
+    salience: Salience,
+    eligible: np.ndarray,
+    mosts: list[int],
+    resources: Resources,
+) -> list[Choice]:
+    """For each document."""
+    settings, budget, texts = resources.settings, resources.budget, features.bag.texts
+    exact, auto = isinstance(settings.sentences, int) and not budget, settings.sentences == "auto"
+    allowed = without_furniture(features, salience, eligible, np.array(mosts) if exact else 1)
+    forced = eligible & (texts.before(eligible) == 0) & settings.keep_first
+    allowed |= forced
+    rooms = [
+        room_in(budget, d.texts, most) for d, most in zip(features.documents, mosts, strict=True)
+    ]
+    topics = find_topics(features, None if auto else rooms)
+    offered = contenders(features, salience, topics, allowed, rooms)
+    firsts = [[row] for row in texts.place[forced].tolist()] or [[]] * len(mosts)
+    choices, usual, lists = {}, {}, _are_lists(features).tolist()
+    for n, (rows, most) in enumerate(zip(offered, mosts, strict=True)):
+        own = allowed[texts.of(n)]
+        if lists[n] and most > 1 and not (auto or budget):
+            choices[n] = Choice(
+                own.nonzero()[0].tolist(), min(most, int(own.sum())), clustered=True
+            )
+        elif auto or len(rows) > MOST_CONTENDERS:
+            alone = _Alone(features.only(n), salience.only(features, n), topics[n], resources)
+            choices[n] = (
+                alone.one_for_each_topic(own, firsts[n])
+                if auto
+                else alone.stretch_by_stretch(rows, rooms[n], most, firsts[n])
+            )
+        else:
+            usual[n] = rows
+    weights = resources.salience.choice
+    for n, options in zip(
+        usual, options_of(features, salience, topics, usual, budget), strict=True
+    ):
+        picks, others = _best(options, weights, mosts[n], firsts[n], budget)
+        if len(picks) > 1 and _may_repeat(features, options.rows[picks] + texts.starts[n]):
+            safe = options.safe_beside(picks)
+            runners = [place for place in others if safe[place]][:_RUNNERS_UP]
+            choices[n] = Choice(options.rows[[*picks, *runners]].tolist(), len(picks))
+        else:
+            choices[n] = Choice(options.rows[picks].tolist(), len(picks))
+    return [choices[n] for n in range(len(mosts))]
+
+
+def _best(
+    options: Options, weights: np.ndarray, most: int, first: list[int], budget: Budget
+) -> tuple[list[int], list[int]]:
+    """The places of the picks and of the others, the best first."""
+    worth, pairs = options.weighed(weights)
+    forced = [int(options.rows.searchsorted(row)) for row in first]
+    picks = best_set(worth, pairs, options.costs, budget.limits, most, forced)
+    run = longest_run(options.terms.opening, options.costs, budget.limits, most)
+    if (
+        run != picks
+        and len(run) > 1
+        and (budget or len(run) == len(picks))
+        and set(forced) <= set(run)
+    ):
+        bonus = options.terms.opening_bonus(weights)
+        if worth_of(run, worth, pairs) + bonus > worth_of(picks, worth, pairs):
+            picks = run
+    order = (-(worth + pairs[picks].sum(axis=0)).round(6)).argsort(kind="stable").tolist()
+    if budget:
+        sound = options.safe_beside(picks) & ~options.scraps()
+        others = [place for place in order if place not in picks]
+        picks = topped_up(picks, others, sound, options.costs, budget.limits)[:most]
+    ranked = [place for place in dict.fromkeys([*forced, *order]) if place in picks]
+    return ranked, [place for place in order if place not in picks]
 
 
 @dataclass(frozen=True)
-class _Chooser:
+class _Alone:
+    """One document that takes several searches."""
+
     features: Features
     salience: Salience
     topics: Topics
-    weights: np.ndarray
+    resources: Resources
 
-    def among(self, rows: np.ndarray, most: int, first: int | None, budget: Budget) -> Choice:
-        options = options_of(self.features, self.salience, self.topics, rows, budget)
-        worth, pairs = options.weighed(self.weights)
-        forced = [] if first is None else [int(rows.searchsorted(first))]
-        picks = best_set(worth, pairs, options.costs, budget.limits, most, forced)
-        run = longest_run(options.terms.opening, options.costs, budget.limits, most)
-        if len(run) > 1 and (budget or len(run) == len(picks)) and set(forced) <= set(run):
-            bonus = options.terms.opening_bonus(self.weights)
-            if worth_of(run, worth, pairs) + bonus > worth_of(picks, worth, pairs):
-                picks = run
-        gains = (worth + pairs[picks].sum(axis=0)).round(6)
-        others = [n for n in (-gains).argsort(kind="stable").tolist() if n not in picks]
-        safe = options.safe_beside(picks)
-        if budget:
-            sound = safe & ~options.scraps
-            picks = topped_up(picks, others, sound, options.costs, budget.limits)[:most]
-        picks.sort(key=lambda place: (place not in forced, -gains[place]))
-        in_doubt = len(picks) > 1 and _may_repeat(self.features, rows[picks])
-        runners = [n for n in others if safe[n] and n not in picks][: _RUNNERS_UP * in_doubt]
-        return Choice(rows[[*picks, *runners]].tolist(), len(picks))
-
-    def stretch_by_stretch(self, rows: np.ndarray, count: int, first: int | None) -> list[int]:
+    def stretch_by_stretch(
+        self, rows: np.ndarray, room: int, most: int, first: list[int]
+    ) -> Choice:
         stretches, picks = np.array_split(rows, -(-len(rows) // MOST_CONTENDERS)), list[int]()
         for number, stretch in enumerate(stretches):
-            due = round(count * (number + 1) / len(stretches)) - len(picks)
-            found = self.among(stretch, due, None if number else first, UNLIMITED)
-            picks += found.rows[: found.taken]
-        return picks
+            due = round(min(room, len(rows)) * (number + 1) / len(stretches)) - len(picks)
+            picks += self._among(stretch, due, [] if number else first)
+        if self.resources.budget:
+            spare = set(rows.tolist()) - set(picks)
+            picks += sorted(spare, key=lambda row: (-round(self.salience.scores[row], 5), row))
+        return Choice(picks, min(most, len(picks)))
 
-    def one_for_each_topic(self, allowed: np.ndarray, first: int | None) -> Choice:
+    def one_for_each_topic(self, allowed: np.ndarray, first: list[int]) -> Choice:
         """Topics that are passages are known by now. Those that alternate are left to clusters."""
         order = (-self.salience.scores.round(5)).argsort(kind="stable")
-        order, labels = order[allowed[order]], self.topics.labels
-        picks = [] if first is None else [first]
+        order, labels, picks = order[allowed[order]], self.topics.labels, list(first)
         if len(self.topics.certainty) == 1:
             rows = list(dict.fromkeys([*picks, *order[:_TO_CLUSTER].tolist()]))
             return Choice(rows, len(rows), clustered=True)
         for topic in (-np.bincount(labels, self.features.lengths)).argsort(kind="stable").tolist():
             own = order[labels[order] == topic]
-            if len(own) and (first is None or labels[first] != topic):
+            if len(own) and topic not in labels[first]:
                 opening = np.sort(own[self.features.real[own]])[:1]
-                picks += self.among(np.union1d(own[:_OF_A_TOPIC], opening), 1, None, UNLIMITED).rows
+                picks += self._among(np.union1d(own[:_OF_A_TOPIC], opening), 1, [])
         return Choice(picks, len(picks))
 
+    def _among(self, rows: np.ndarray, count: int, first: list[int]) -> list[int]:
+        [options] = options_of(self.features, self.salience, [self.topics], {0: rows}, UNLIMITED)
+        picks, _ = _best(options, self.resources.salience.choice, count, first, UNLIMITED)
+        return rows[picks].tolist()
 
-def _is_a_list(features: Features) -> bool:
+
+def _are_lists(features: Features) -> np.ndarray:
     """Whether its sentences share next to no words, so that only their meaning can group them."""
-    counts = features.sentence_counts[features.rarity > 1]
-    few_shared = (counts > 1).sum() <= _LEAST_SHARED * len(counts)
-    return 5 < features.bag.size <= _TO_CLUSTER and few_shared
+    words, sizes, rare = features.bag.own_words, features.bag.texts.sizes, features.rarity > 1
+    few_shared = words.sum(rare & (features.sentence_counts > 1)) <= _LEAST_SHARED * words.sum(rare)
+    return few_shared & (sizes > 5) & (sizes <= _TO_CLUSTER)
 
 
 def _may_repeat(features: Features, rows: np.ndarray) -> bool:
     """Static vectors cannot tell a translation, so two scripts are always in doubt."""
     vectors = features.sketch[rows]
-    scripts = {bool(HAS_HAN.search(features.document.texts[row])) for row in rows.tolist()}
-    return len(scripts) > 1 or bool((np.triu(vectors @ vectors.T, 1) > _ALIKE).any())
+    scripts = {bool(HAS_HAN.search(features.normalized[row])) for row in rows.tolist()}
+    return len(scripts) > 1 or bool(np.count_nonzero(vectors @ vectors.T > _ALIKE) > len(rows))

@@ -1,17 +1,20 @@
 """What a document's story is told by: its rare words, its opening and its phrases."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 
 from clustersum.memo import Memo
-from clustersum.salience.profile import share_of
-from clustersum.steps.candidates import failure_detail
+from clustersum.salience.profile import Profile, share_of
+from clustersum.segments import batches
+from clustersum.steps.candidates import BATCH_SIZE, Request, failure_detail, size_of
 from clustersum.steps.resources import Resources
 from clustersum.text.bag import Bag
 from clustersum.text.document import Document, Rejected, read_document
 from clustersum.text.flaws import FLAWS, find_flaws
+from clustersum.text.furniture import CUES
 from clustersum.text.shortening import shorten
 from clustersum.text.words import is_chinese, join_sentences
 
@@ -34,10 +37,17 @@ class Fingerprint(NamedTuple):
     signature: bytes  # their MinHash
 
 
-def fingerprint(text: object, title: object, resources: Resources) -> Fingerprint | None:
+def fingerprints(requests: Iterable[Request], resources: Resources) -> Iterator[Fingerprint | None]:
     """None for a text that cannot be read. Summarizing it will say why."""
+    for batch in batches(requests, size_of, BATCH_SIZE):
+        documents = [_read(request, resources.settings.verbatim) for request in batch]
+        found = _of(list(filter(None, documents)), resources.salience.profile)
+        yield from (next(found) if document else None for document in documents)
+
+
+def _read(request: Request, verbatim: bool) -> Document | None:
     try:
-        return _of(read_document(text, title, verbatim=resources.settings.verbatim), resources)
+        return read_document(request.texts[0], request.titles[0], verbatim=verbatim)
     except Rejected:
         return None
     except Exception as error:
@@ -45,20 +55,35 @@ def fingerprint(text: object, title: object, resources: Resources) -> Fingerprin
         return None
 
 
-def _of(document: Document, resources: Resources) -> Fingerprint:
-    bag = Bag([document.title, *document.normalized])
-    hashes = np.fromiter(map(_HASHES.__getitem__, bag.words), np.int64, len(bag.words))
-    rarity = resources.salience.profile.describe(bag.words)[0] * list(map(bool, bag.words))
-    early = 1 + _EARLY / (1 + (bag.rows - 1).clip(0) / 2)
-    counts = bag.by_word(bag.counts * early) ** _DAMPING
-    best = (-counts * rarity).argsort(kind="stable")[:_MOST_WORDS]
-    best = best[rarity[best] > _LEAST_RARITY]
+def _of(documents: list[Document], profile: Profile) -> Iterator[Fingerprint]:
+    sentences = [text for document in documents for text in (document.title, *document.normalized)]
+    bag = Bag(sentences, [len(document.texts) + 1 for document in documents])
+    hashes = np.array(list(map(_HASHES.__getitem__, bag.spellings)))[bag.spelled]
+    rarity = (profile.describe(bag.spellings)[0] * list(map(bool, bag.spellings)))[bag.spelled]
+    early = 1 + _EARLY / (1 + (bag.texts.place - 1).clip(0) / 2)
+    counts = bag.by_word(bag.counts * early[bag.rows]) ** _DAMPING
+    weights, running, in_body = (
+        counts * rarity,
+        hashes[bag.running].astype(np.uint32),
+        bag.texts.place > 0,
+    )
+    junk = np.zeros(bag.size, bool)
+    junk[in_body] = find_flaws(documents, bag.having(CUES)[in_body])[:, _JUNK].any(axis=1)
+    for number, document in enumerate(documents):
+        words, rows = bag.own_words.of(number), bag.texts.of(number)
+        best = words.start + (-weights[words]).argsort(kind="stable")[:_MOST_WORDS]
+        best = best[rarity[best] > _LEAST_RARITY]
+        body = running[bag.ends[rows.start + 1] : bag.ends[rows.stop]]
+        phrases = np.unique(np.convolve(body, _SCRAMBLES[:3, 0], "valid"), return_counts=True)[0]
+        signature = (_SCRAMBLES * (phrases ^ phrases >> 15)).min(axis=1)
+        yield Fingerprint(
+            hashes[best], counts[best], share_of(rarity[best]), *_opening(document, junk[rows][1:]),
+            len(phrases), signature.tobytes(),
+        )  # fmt: skip
 
-    running = hashes[bag.running[len(bag.sentences[0]) :]].astype(np.uint32)
-    phrases = np.unique(np.convolve(running, _SCRAMBLES[:3, 0], "valid"))
-    signature = (_SCRAMBLES * (phrases ^ phrases >> 15)).min(axis=1)
 
-    junk = find_flaws(document, bag.sentences[1:])[:, _JUNK].any(axis=1)
+def _opening(document: Document, junk: np.ndarray) -> tuple[float, str, str]:
+    """Whether it is Chinese, a sentence for a headline, and what to embed."""
     sentences = [document.texts[row] for row in junk.argsort(kind="stable")[:3]]
     chinese = is_chinese(" ".join(sentences))
     width, opening = _HAN_WIDTH if chinese else 1, [document.title] * bool(document.title)
@@ -67,13 +92,4 @@ def _of(document: Document, resources: Resources) -> Fingerprint:
     headline = sentences[0]
     if len(headline) * width > _LONGEST_OPENING:
         headline = shorten(headline, lambda head: len(head) * width <= _LONGEST_OPENING)
-    return Fingerprint(
-        hashes[best],
-        counts[best],
-        share_of(rarity[best]),
-        float(chinese),
-        headline,
-        join_sentences(opening)[: _LONGEST_OPENING // width],
-        len(phrases),
-        signature.tobytes(),
-    )
+    return float(chinese), headline, join_sentences(opening)[: _LONGEST_OPENING // width]

@@ -12,7 +12,6 @@ from clustersum.salience.model import SalienceModel
 from clustersum.salience.profile import Profile
 from clustersum.selection.budget import Budget
 from clustersum.settings import Settings
-from clustersum.text.bag import Bag
 from clustersum.text.document import Document
 
 
@@ -50,10 +49,8 @@ class Resources:
         stored = self._tokenizer or budget_tokenizer(self.settings) or self.model.tokenizer_json()
         return Budget(self.settings, token_counter(stored))
 
-    def describe(self, document: Document) -> Features:
-        return Features(
-            document, Bag(document.normalized), self.model.static, self.salience.profile
-        )
+    def describe(self, documents: list[Document]) -> Features:
+        return Features(documents, self.model.static, self.salience.profile)
 
     def changed(self, settings: Settings, profile: Profile | None = None) -> "Resources":
         """The same model under other settings, none of which may shape the model."""

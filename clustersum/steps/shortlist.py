@@ -1,25 +1,32 @@
 """Step one: a document's or a group's best sentences, and whether they need vectors."""
 
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from itertools import count, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from clustersum.salience.features import Features
 from clustersum.salience.query import Query
+from clustersum.segments import batches
 from clustersum.selection.budget import Budget
 from clustersum.selection.keywords import weigh_words, words_around
 from clustersum.selection.length import MOST_BY_DEFAULT, eligible
+from clustersum.settings import Settings
 from clustersum.steps.candidates import (
+    BATCH_SIZE,
     QUERY,
     Candidate,
     Ranked,
     Request,
     Shortlisted,
     failure_detail,
+    size_of,
 )
 from clustersum.steps.choose import choose
 from clustersum.steps.resources import Resources
-from clustersum.steps.wide import wide_shortlist
+from clustersum.steps.wide import Wanted, wide_shortlists
 from clustersum.text.document import Document, Rejected, read_document, short_text
 from clustersum.text.group import Group, read_group
 from clustersum.text.words import is_chinese
@@ -28,15 +35,55 @@ _MIXED = 0.25  # the lesser script's share of the sentences
 
 
 class _Source(NamedTuple):
-    number: int
+    number: int  # in its group
     document: Document
     allowed: np.ndarray
-    features: Features | None
 
 
-def shortlist(request: Request, resources: Resources, list_all: bool = False) -> Shortlisted:
+class _Case(NamedTuple):
+    listed: Shortlisted  # to be filled in
+    sources: list[_Source]
+    query: str
+
+
+class _Offer(NamedTuple):
+    """What one source gives."""
+
+    ranked: Ranked
+    scores: np.ndarray
+    features: Features | None = None  # of all the batch's documents
+    number: int = 0  # among them
+
+
+def shortlist(
+    requests: Iterable[Request], resources: Resources, list_all: bool = False
+) -> Iterator[Shortlisted]:
     """A document that cannot be summarized gets a status. Only a machine's fault is raised."""
-    settings, _ = resources.settings, resources.budget  # a bad tokenizer is no document's fault
+    _ = resources.budget  # a bad tokenizer is no document's fault
+    list_all = list_all or "document" in resources.settings.vectors
+    for batch in batches(requests, size_of, BATCH_SIZE):
+        yield from _guarded(batch, resources, list_all)
+
+
+def _guarded(requests: list[Request], resources: Resources, list_all: bool) -> list[Shortlisted]:
+    try:
+        cases = [_read(request, resources.settings) for request in requests]
+        kinds = defaultdict(list)
+        for case in cases:
+            if case.sources:
+                kinds[_kind(case, resources.settings)].append(case)
+        for offer, own in kinds.items():
+            for case, (offers, query) in zip(own, offer(own, resources), strict=True):
+                _fill(case.listed, case.sources, offers, query, resources, list_all)
+        return [case.listed for case in cases]
+    except Exception as error:
+        failed = Shortlisted("failed", failure_detail("shortlist", error))
+    if len(requests) == 1:
+        return [failed]
+    return [_guarded([request], resources, list_all)[0] for request in requests]
+
+
+def _read(request: Request, settings: Settings) -> _Case:
     reading = settings.unit == "clause", settings.verbatim
     query = short_text(request.query) or short_text(settings.query)
     try:
@@ -44,71 +91,102 @@ def shortlist(request: Request, resources: Resources, list_all: bool = False) ->
             group = read_group(request.texts, request.titles, query, *reading)
         else:
             group = Group({0: read_document(request.texts[0], request.titles[0], *reading)}, None)
-        return _shortlisted(group, query, resources, list_all or "document" in settings.vectors)
     except Rejected as rejection:
         count = 0 if rejection.status == "empty" else None
-        return Shortlisted(rejection.status, rejection.detail, count)
-    except Exception as error:
-        return Shortlisted("failed", failure_detail("shortlist", error))
-
-
-def _shortlisted(group: Group, asked: str, resources: Resources, list_all: bool) -> Shortlisted:
-    settings, documents = resources.settings, list(group.documents.values())
-    static, salient = settings.encoder == "static", settings.pick == "salience"
+        return _Case(Shortlisted(rejection.status, rejection.detail, count), [], query)
+    documents = list(group.documents.values())
     allowed, most = eligible(documents, settings)
-    described = salient or static or settings.keywords
-    sources = [
-        _Source(number, document, own, resources.describe(document) if described else None)
-        for (number, document), own in zip(group.documents.items(), allowed, strict=True)
-        if own.any()
-    ]
+    sources = map(_Source, group.documents, documents, allowed)
     listed = Shortlisted("ok", group.detail, sum(d.sentence_count for d in documents), most, most)
-    query = Query.of(asked, resources.salience.profile, resources.model.static) if asked else None
-    scores = [np.zeros(len(source.allowed)) for source in sources]
-    if not salient:
-        offers = _all_allowed(sources, listed, resources)
-    elif query or len(sources) > 1 or (not static and _is_mixed(documents[0])):
-        offers, scores = _wide(sources, query, listed, resources)
-    else:
-        features = sources[0].features
-        assert features
-        salience = resources.salience.score(features)
-        choice = choose(features, salience, sources[0].allowed, most, resources)
-        listed.count, listed.clustered = choice.taken, choice.clustered
-        offers, scores = [{row: {} for row in choice.rows}], [salience.scores]
+    return _Case(listed, [source for source in sources if source.allowed.any()], query)
 
-    sketches, ranked = [], 0
-    for source, offered, own in zip(sources, offers, scores, strict=True):
-        rows = list(range(len(own))) if list_all else sorted(offered)
-        listed.candidates += _candidates(source, rows, offered, ranked, own, resources)
-        sketches += [source.features.sketch[rows]] if source.features and static else []
-        ranked += len(offered)
+
+_Offers = Iterator[tuple[list[_Offer], Query | None]]
+
+
+def _kind(case: _Case, settings: Settings) -> Callable[[list[_Case], Resources], _Offers]:
+    if settings.pick != "salience":
+        return _everything
+    mixed = settings.encoder != "static" and _is_mixed(case.sources[0].document)
+    return _wide if case.query or len(case.sources) > 1 or mixed else _chosen
+
+
+def _chosen(cases: list[_Case], resources: Resources) -> _Offers:
+    features = resources.describe([case.sources[0].document for case in cases])
+    salience = resources.salience.score(features)
+    allowed = np.concatenate([case.sources[0].allowed for case in cases])
+    choices = choose(features, salience, allowed, [case.listed.most for case in cases], resources)
+    for number, (case, choice) in enumerate(zip(cases, choices, strict=True)):
+        case.listed.count, case.listed.clustered = choice.taken, choice.clustered
+        scores = salience.scores[features.bag.texts.of(number)]
+        yield [_Offer({row: {} for row in choice.rows}, scores, features, number)], None
+
+
+def _wide(cases: list[_Case], resources: Resources) -> _Offers:
+    settings, numbers = resources.settings, count()
+    features = resources.describe([source.document for case in cases for source in case.sources])
+    salience = resources.salience.score(features)
+    asked = {case.query for case in cases if case.query}
+    queries = {q: Query.of(q, resources.salience.profile, resources.model.static) for q in asked}
+    wanted = []
+    for listed, sources, query in cases:
+        own = list(islice(numbers, len(sources)))
+        if settings.sentences == "auto" and len(own) == 1:
+            alone = features.only(own[0]), salience.only(features, own[0])
+            [choice] = choose(*alone, sources[0].allowed, [listed.most], resources)
+            listed.most = 1 if choice.clustered else choice.taken
+        elif settings.sentences == "auto":
+            listed.most, listed.clustered = min(listed.most, MOST_BY_DEFAULT), True
+        listed.wide, listed.count = True, listed.most
+        allowed = [source.allowed for source in sources]
+        wanted.append(Wanted(own, allowed, listed.most, queries.get(query)))
+    ranked = wide_shortlists(features, salience, wanted, resources)
+    for one in wanted:
+        scores = (salience.scores[features.bag.texts.of(n)] for n in one.documents)
+        pairs = zip(one.documents, scores, strict=True)
+        yield [_Offer(ranked[n], own, features, n) for n, own in pairs], one.query
+
+
+def _everything(cases: list[_Case], resources: Resources) -> _Offers:
+    settings, numbers = resources.settings, count()
+    documents = [source.document for case in cases for source in case.sources]
+    described = settings.encoder == "static" or settings.keywords
+    features = resources.describe(documents) if described else None
+    for listed, sources, _ in cases:
+        offered = zip(_all_allowed(sources, listed, resources), sources, strict=True)
+        yield (
+            [
+                _Offer(rows, np.zeros(len(s.allowed)), features, next(numbers))
+                for rows, s in offered
+            ],
+            None,
+        )
+
+
+def _fill(
+    listed: Shortlisted,
+    sources: list[_Source],
+    offers: list[_Offer],
+    query: Query | None,
+    resources: Resources,
+    list_all: bool,
+) -> None:
+    settings, ranked, sketches = resources.settings, 0, []
+    embed = listed.count < sum(len(offer.ranked) for offer in offers)
+    embed = embed or listed.clustered or listed.wide or list_all or bool(settings.vectors)
+    static = embed and settings.encoder == "static"
+    for source, offer in zip(sources, offers, strict=True):
+        rows = list(range(len(offer.scores))) if list_all else sorted(offer.ranked)
+        listed.candidates += _candidates(source, rows, offer, ranked, resources)
+        if static and offer.features:
+            sketches.append(offer.features.sketch[offer.features.bag.texts.of(offer.number)][rows])
+        ranked += len(offer.ranked)
     if query:
         listed.candidates.append(Candidate(QUERY, 0, 0, query.text))
         sketches.append(query.vector[None])
-    if listed.count < ranked or listed.clustered or listed.wide or list_all or settings.vectors:
-        if static:
-            listed.vectors = np.concatenate(sketches).astype(np.float16)
-        else:
-            listed.embed = True
-    return listed
-
-
-def _wide(
-    sources: list[_Source], query: Query | None, listed: Shortlisted, resources: Resources
-) -> tuple[list[Ranked], list[np.ndarray]]:
-    settings = resources.settings
-    described = [source.features for source in sources if source.features]
-    saliences = list(map(resources.salience.score, described))
-    if settings.sentences == "auto" and len(sources) == 1:
-        choice = choose(described[0], saliences[0], sources[0].allowed, listed.most, resources)
-        listed.most = 1 if choice.clustered else choice.taken
-    elif settings.sentences == "auto":
-        listed.most, listed.clustered = min(listed.most, MOST_BY_DEFAULT), True
-    listed.wide, listed.count = True, listed.most
-    allowed = [source.allowed for source in sources]
-    ranked = wide_shortlist(described, saliences, allowed, listed.most, query, resources)
-    return ranked, [salience.scores for salience in saliences]
+    if static:
+        listed.vectors = np.concatenate(sketches).astype(np.float16)
+    listed.embed = embed and not static
 
 
 def _is_mixed(document: Document) -> bool:
@@ -135,31 +213,30 @@ def _all_allowed(sources: list[_Source], listed: Shortlisted, resources: Resourc
 
 
 def _candidates(
-    source: _Source,
-    rows: list[int],
-    offered: Ranked,
-    first_rank: int,
-    scores: np.ndarray,
-    resources: Resources,
+    source: _Source, rows: list[int], offer: _Offer, first_rank: int, resources: Resources
 ) -> list[Candidate]:
-    settings, places = resources.settings, {row: n for n, row in enumerate(offered)}
+    settings, places = resources.settings, {row: n for n, row in enumerate(offer.ranked)}
     words = words_around if settings.pick == "salience" else weigh_words
+    features = offer.features.only(offer.number) if offer.features and settings.keywords else None
     candidates = []
-    for row, score in zip(rows, scores[rows].tolist(), strict=True):
+    for row, score in zip(rows, offer.scores[rows].tolist(), strict=True):
         fields: dict[str, Any] = {"score": round(score, 4)}
         if row in places:
-            fields |= offered[row] | {"rank": first_rank + places[row]}
-            if source.features and settings.keywords:
-                fields["keywords"] = words(source.features, row)
+            fields |= offer.ranked[row] | {"rank": first_rank + places[row]}
+            if features:
+                fields["keywords"] = words(features, row)
         candidates.append(_candidate(source, row, resources.budget, fields))
     return candidates
 
 
 def _candidate(source: _Source, row: int, budget: Budget, fields: dict[str, Any]) -> Candidate:
     document = source.document
-    text, speaker, written = document.texts[row], document.speakers[row], document.verbatim(row)
+    text, speaker, (start, end) = document.texts[row], document.speakers[row], document.origin(row)
     if budget and not budget.fits(speaker + text):
         speaker, beginning = budget.beginning(speaker, text)
         fields |= {"shortened": len(beginning), "shortened_end": document.end_of(row, beginning)}
-    verbatim, count = None if written == text else written, document.sentence_count
-    return Candidate(*document.places[row], text, speaker, verbatim, source.number, count, **fields)
+    written = document.source[start:end]
+    return Candidate(
+        document.positions[row], start, end, text, speaker, None if written == text else written,
+        source.number, document.sentence_count, **fields,
+    )  # fmt: skip

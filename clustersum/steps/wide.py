@@ -1,8 +1,9 @@
 """A wide shortlist, for a choice that only vectors can make: a group's, or one for a query."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,90 +18,97 @@ from clustersum.steps.options import options_of, room_in
 from clustersum.steps.resources import Resources
 from clustersum.text.words import normalize
 
-_WIDTH, _SPARE = 1.5, 3  # so many for each pick, and so many more
-_OF_EACH_TEXT = 2  # its most salient, by which a point's sources are counted
+_WIDTH, _SPARE = 1.0, 3  # so many for each pick, and so many more
 _NAMING = 3  # sentences, as the budget may cut the name from one
 _FOREIGN = 200  # only the transformer can match these to a query
-_AGREED = 1.0
+# The weight of words that the texts agree on. A long summary is read for its facts.
+_AGREED, _AGREED_IN_A_BUDGET = 1.0, 1.0
 
 
-def wide_shortlist(
-    described: list[Features],
-    saliences: list[Salience],
-    eligible: list[np.ndarray],
-    most: int,
-    query: Query | None,
-    resources: Resources,
+class Wanted(NamedTuple):
+    """One summary."""
+
+    documents: list[int]  # among those of the batch
+    eligible: list[np.ndarray]
+    most: int
+    query: Query | None
+
+
+class _Offer(NamedTuple):
+    rows: np.ndarray
+    topics: Topics
+    agreed: np.ndarray | float  # what each gains by what the group's other texts say
+    query: Query | None
+
+
+def wide_shortlists(
+    features: Features, salience: Salience, wanted: list[Wanted], resources: Resources
 ) -> list[Ranked]:
-    """For each text."""
-    settings, budget = resources.settings, resources.budget
-    room = room_in(budget, [text for f in described for text in f.document.texts], most)
-    share = (
-        room / sum(own.sum() for own in eligible)
-        if isinstance(settings.sentences, int) and not budget
-        else 0
-    )
-    allowed = [
-        without_furniture(own, salience, max(1, math.ceil(share * own.sum())))
-        for own, salience in zip(eligible, saliences, strict=True)
-    ]
-    needed = [[int(own.argmax())] * settings.keep_first for own in eligible]
-    if query:
-        saliences = list(saliences)
-        for number, (features, salience) in enumerate(zip(described, saliences, strict=True)):
-            mentions = query.mentions_in(features)
-            saliences[number] = salience = replace(
-                salience, scores=salience.scores + steering(query, features, mentions)
-            )
-            needed[number] += _for_query(
-                query, features, salience, eligible[number], mentions, resources
-            )
-    count = int(_WIDTH * room + _SPARE)
-    news = news_of(described, saliences, allowed, count) if len(described) > 1 else None
-    ranked = []
-    for number, (features, salience) in enumerate(zip(described, saliences, strict=True)):
-        # An answer may well lie in one passage, and a group's texts are its topics.
-        topics = one_topic(features.bag.size) if query or news else find_topics(features, room)
-        if news:
-            own = np.isfinite(news[number])
-            best = np.where(allowed[number], -salience.scores.round(5), np.inf).argsort(
-                kind="stable"
-            )
-            own[best[: min(_OF_EACH_TEXT, allowed[number].sum())]] = True
-            rows = own.nonzero()[0]
+    """For each document."""
+    salience, budget = replace(salience, scores=salience.scores.copy()), resources.budget
+    offers = [offer for one in wanted for offer in _offers(features, salience, one, resources)]
+    few = {n: offer.rows for n, offer in enumerate(offers) if len(offer.rows) <= MOST_CONTENDERS}
+    found = options_of(features, salience, [offer.topics for offer in offers], few, budget)
+    weights, ranked = resources.salience.choice / resources.salience.unit(bool(budget)), []
+    for number, (rows, _, agreed, query) in enumerate(offers):
+        fields: dict[str, Any] = {}
+        if number in few:
+            options = next(found)
+            worth, pairs = options.weighed(weights)
+            fields["pairs"], read = list(map(bytes, pairs.astype(np.float32))), options.texts
+            if budget:
+                fields["sound"] = (options.safe_beside([]) & ~options.scraps()).tolist()
         else:
-            rows = contenders(features, salience, topics, allowed[number], room)
-        rows = np.union1d(rows, np.array(needed[number], int))
-        terms, read = _terms(features, salience, topics, rows, resources)
-        if news:
-            size = (features.lengths[rows] / features.usual_words) if budget else 1
-            terms["worth"] = terms["worth"] + _AGREED * news[number][rows].clip(0) * size
+            worth = salience.scores[features.bag.texts.of(number)][rows]
+            read = list(map(features.documents[number].read, rows.tolist()))
+        fields["worth"] = (worth + agreed).round(6).tolist()
         if query:
-            mentions = query.mentions(read)
-            terms |= {"coverage": query.coverage(mentions), "naming": query.naming(mentions)}
-        cells = {
-            name: values if name == "pairs" else values.tolist() for name, values in terms.items()
-        }
-        ranked.append(
-            {row: {name: cells[name][n] for name in cells} for n, row in enumerate(rows.tolist())}
-        )
+            mentions = query.mentions(list(map(normalize, read)))
+            fields["coverage"] = query.coverage(mentions).tolist()
+            fields["naming"] = query.naming(mentions).tolist()
+        cells = (dict(zip(fields, own, strict=True)) for own in zip(*fields.values(), strict=True))
+        ranked.append(dict(zip(rows.tolist(), cells, strict=True)))
     return ranked
 
 
-def _terms(
-    features: Features, salience: Salience, topics: Topics, rows: np.ndarray, resources: Resources
-) -> tuple[dict[str, Any], list[str]]:
-    """Fields of these rows' Candidates, and their texts as they would be read."""
-    if len(rows) > MOST_CONTENDERS:
-        return {"worth": salience.scores[rows]}, [features.document.normalized[row] for row in rows]
-    options, model = (
-        options_of(features, salience, topics, rows, resources.budget),
-        resources.salience,
+def _offers(
+    batch: Features, scored: Salience, wanted: Wanted, resources: Resources
+) -> Iterator[_Offer]:
+    """For each of its documents. Adds what the query gives to the scores."""
+    settings, budget, (numbers, eligible, most, query) = (
+        resources.settings,
+        resources.budget,
+        wanted,
     )
-    worth, pairs = options.weighed(model.choice / model.unit(bool(resources.budget)))
-    sound = options.safe_beside([]) & ~options.scraps
-    packed = [own.tobytes() for own in pairs.astype(np.float32)]
-    return {"worth": worth, "pairs": packed, "sound": sound}, list(map(normalize, options.texts))
+    described, saliences = list(map(batch.only, numbers)), [scored.only(batch, n) for n in numbers]
+    room = room_in(budget, [text for own in described for text in own.document.texts], most)
+    exact = isinstance(settings.sentences, int) and not budget
+    share = exact * room / sum(own.sum() for own in eligible)
+    allowed, needed = [], []
+    for features, salience, own in zip(described, saliences, eligible, strict=True):
+        least = max(1, math.ceil(share * own.sum()))
+        allowed.append(without_furniture(features, salience, own, least))
+        needed.append([int(own.argmax())] * settings.keep_first)
+        if query:
+            mentions = query.mentions_in(features)
+            salience.scores[:] += steering(query, features, mentions)
+            needed[-1] += _for_query(query, features, salience, own, mentions, resources)
+    if len(numbers) == 1:  # an answer may well lie in one passage
+        topics = [one_topic(len(allowed[0]))] if query else find_topics(described[0], [room])
+        [rows] = contenders(described[0], saliences[0], topics, allowed[0], [room])
+        yield _Offer(np.union1d(rows, np.array(needed[0], int)), topics[0], 0, query)
+        return
+    news = news_of(described, saliences, allowed, int(_WIDTH * room + _SPARE))
+    for n, features in enumerate(described):
+        taken = np.isfinite(news[n])
+        for merits in (saliences[n].scores.round(5), features.real):  # its best, and its opening
+            best = np.where(allowed[n], -1.0 * merits, np.inf).argsort(kind="stable")[:1]
+            taken[[*best, *needed[n]]] = True
+        rows = taken.nonzero()[0]
+        agreed = news[n][rows].clip(0) * _AGREED
+        if budget:
+            agreed *= _AGREED_IN_A_BUDGET * features.lengths[rows] / features.usual_words
+        yield _Offer(rows, one_topic(len(taken)), agreed, query)
 
 
 def _for_query(

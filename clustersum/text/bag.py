@@ -1,13 +1,19 @@
 """Which words stand in which sentences."""
 
-from collections.abc import Sequence
-from itertools import chain
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import chain, count, pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from clustersum.memo import Memo
+from clustersum.segments import Segments
 from clustersum.text.words import terms
+
+_BITS = 28  # for a word's place, so that two numbers sort as one
+_MASK = (1 << _BITS) - 1
 
 
 def _singular(word: str) -> str:
@@ -27,27 +33,100 @@ def stems(normalized: str) -> list[str]:
 
 
 class Bag:
-    """A sparse table of counts. Entries run by sentence; words are numbered as they appear."""
+    """A sparse table of counts, of one text or several. Its entries run by sentence.
 
-    def __init__(self, normalized: Sequence[str]) -> None:
-        self.sentences = [stems(sentence) or [""] for sentence in normalized]
-        running = list(chain.from_iterable(self.sentences))
-        self.words = list(dict.fromkeys(running))
-        self.numbers = dict(zip(self.words, range(len(self.words)), strict=True))
-        self.size = len(normalized)
-        self.running = np.fromiter(map(self.numbers.__getitem__, running), np.int64, len(running))
-        rows = np.arange(self.size).repeat(list(map(len, self.sentences)))
-        cells, self.counts = np.unique(rows * len(self.words) + self.running, return_counts=True)
-        self.rows, self.columns = np.divmod(cells, len(self.words))
+    Each text has its own words, numbered as they appear. `spelled` leads to `vocabulary`.
+    """
+
+    def __init__(self, normalized: Sequence[str], sizes: Sequence[int] | None = None) -> None:
+        """`sizes` are the texts' numbers of sentences."""
+        self.size, self.texts = len(normalized), Segments(sizes or [len(normalized)])
+        sentences = [terms(sentence) or [""] for sentence in normalized]
+        self._lengths = np.fromiter(map(len, sentences), np.intp, self.size)
+        rows = np.arange(self.size).repeat(self._lengths)
+        written, singulars = _numbering(), _numbering()
+        forms = np.fromiter(
+            map(written.__getitem__, chain.from_iterable(sentences)), np.intp, len(rows)
+        )
+        spelled = np.array([singulars[_SINGULARS[word]] for word in written])[forms]
+        self.vocabulary = dict(singulars)
+
+        # One sort brings together the places of each text's word, the first one first.
+        owners, places = self.texts.owner[rows], np.arange(len(rows))
+        keys = np.sort((owners * len(singulars) + spelled) << _BITS | places)
+        places, fresh = keys & _MASK, np.diff(keys >> _BITS, prepend=-1) != 0
+        is_first = np.zeros(len(rows), bool)
+        is_first[places[fresh]] = True
+        self.running = np.empty(len(rows), np.intp)
+        self.running[places] = (is_first.cumsum() - 1)[places[fresh]][fresh.cumsum() - 1]
+        self.spelled, self.own_words = spelled[is_first], Segments(np.bincount(owners[is_first]))
+
+        cells, self.counts = np.unique(rows << _BITS | self.running, return_counts=True)
+        self.rows, self.columns = cells >> _BITS, cells & _MASK
         self.starts = self.rows.searchsorted(np.arange(self.size + 1))
 
+    def only(self, text: int) -> "Bag":
+        """As if that text had been alone, but for its vocabulary."""
+        own, rows, words = Bag.__new__(Bag), self.texts.of(text), self.own_words.of(text)
+        entries, ends = self.entries_of(text), self.ends
+        own.size, own._lengths = rows.stop - rows.start, self._lengths[rows]
+        own.texts, own.own_words = Segments([own.size]), Segments([words.stop - words.start])
+        own.vocabulary, own.spellings = self.vocabulary, self.spellings
+        own.spelled, own.counts = self.spelled[words], self.counts[entries]
+        own.running = self.running[ends[rows.start] : ends[rows.stop]] - words.start
+        own.rows, own.columns = self.rows[entries] - rows.start, self.columns[entries] - words.start
+        own.starts = self.starts[rows.start : rows.stop + 1] - entries.start
+        return own
+
+    def entries_of(self, text: int) -> slice:
+        rows = self.texts.of(text)
+        return slice(self.starts[rows.start], self.starts[rows.stop])
+
+    @cached_property
+    def spellings(self) -> list[str]:
+        return list(self.vocabulary)
+
+    @cached_property
+    def words(self) -> list[str]:
+        return list(map(self.spellings.__getitem__, self.spelled.tolist()))
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """Of one text's words."""
+        return {word: number for number, word in enumerate(self.words)}
+
+    @cached_property
+    def sentences(self) -> list[list[str]]:
+        running = list(map(self.words.__getitem__, self.running.tolist()))
+        return [running[start:end] for start, end in pairwise(self.ends)]
+
+    @cached_property
+    def ends(self) -> list[int]:
+        """Where each sentence starts in `running`, and where the last one ends."""
+        return [0, *self._lengths.cumsum().tolist()]
+
+    def having(self, words: Iterable[str]) -> np.ndarray:
+        """Whether each sentence has any of these words."""
+        wanted = np.zeros(len(self.vocabulary), bool)
+        wanted[[self.vocabulary[word] for word in words if word in self.vocabulary]] = True
+        return self.by_sentence(wanted[self.spelled][self.columns]) > 0
+
     def matrix(self, values: np.ndarray) -> csr_array:
-        shape = (self.size, len(self.words))
-        return csr_array((values.astype(np.float32), self.columns, self.starts), shape=shape)
+        """Sentences by `spellings`."""
+        cells = values.astype(np.float32), self.spelled[self.columns], self.starts
+        return csr_array(cells, shape=(self.size, len(self.vocabulary)))
 
     def by_sentence(self, values: np.ndarray) -> np.ndarray:
         """Sum within each sentence; the last axis runs over the entries."""
         return np.add.reduceat(values, self.starts[:-1], axis=-1)
 
     def by_word(self, values: np.ndarray | None = None) -> np.ndarray:
-        return np.bincount(self.columns, values, len(self.words))
+        return np.bincount(self.columns, values, len(self.spelled))
+
+    def entries_by_word(self) -> np.ndarray:
+        """The entries again, ordered by word and then by sentence."""
+        return np.sort(self.columns << _BITS | np.arange(len(self.columns))) & _MASK
+
+
+def _numbering() -> dict[str, int]:
+    return defaultdict(count().__next__)

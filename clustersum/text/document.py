@@ -2,14 +2,18 @@
 
 import re
 from bisect import bisect_right
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, pairwise
+from operator import add
+from typing import Any
 
 from clustersum.settings import MAX_DOCUMENT_CHARACTERS
 from clustersum.text.courtesy import is_courtesy
+from clustersum.text.markup.turns import Turn
 from clustersum.text.markup.view import BREAK, View
 from clustersum.text.prose import read_prose
-from clustersum.text.sentences import split_sentences
+from clustersum.text.sentences import Span, split_sentences
 from clustersum.text.words import count_words, identity, normalize, tidy
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -23,12 +27,6 @@ class Rejected(Exception):
         self.detail = detail
 
 
-class Place(NamedTuple):
-    position: int  # among all the document's sentences
-    start: int
-    end: int
-
-
 @dataclass
 class Document:
     """Parallel lists with one entry for the first occurrence of each sentence."""
@@ -37,26 +35,27 @@ class Document:
     view: View
     title: str
     conversational: bool
-    sentence_count: int = 0  # repeats included
-    places: list[Place] = field(default_factory=list)
-    texts: list[str] = field(default_factory=list)  # as they are read, without the speaker
-    speakers: list[str] = field(default_factory=list)  # such as "Ana: ", or nothing
-    normalized: list[str] = field(default_factory=list)
-    words: list[int] = field(default_factory=list)  # with the speaker's name
-    opens_paragraph: list[bool] = field(default_factory=list)
-    courtesies: list[bool] = field(default_factory=list)
-    starts_in_view: list[int] = field(default_factory=list)
+    sentence_count: int  # repeats included
+    positions: list[int]  # among all of them
+    spans: list[Span]  # in the view
+    texts: list[str]  # as they are read, without the speaker
+    speakers: list[str]  # such as "Ana: ", or nothing
+    normalized: list[str]
+    identities: list[str]
+    words: list[int]  # with the speaker's name
+    opens_paragraph: list[bool]
+    courtesies: list[bool]
+
+    def origin(self, row: int) -> Span:
+        """In the source."""
+        return self.view.origin(*self.spans[row])
 
     def read(self, row: int) -> str:
         return self.speakers[row] + self.texts[row]
 
-    def verbatim(self, row: int) -> str:
-        _, start, end = self.places[row]
-        return self.source[start:end]
-
     def end_of(self, row: int, beginning: str) -> int:
         """Where in the source a beginning of this sentence's text ends."""
-        start = end = self.starts_in_view[row]
+        start = end = self.spans[row][0]
         for char in beginning.replace(" ", ""):
             end = self.view.text.index(char, end) + 1
         return self.view.origin(start, end)[1]
@@ -69,33 +68,38 @@ def read_document(
     if len(text) > MAX_DOCUMENT_CHARACTERS:
         raise too_long()
     view, turns, conversational = read_prose(text, verbatim)
-    document = Document(text, view, short_text(title), conversational)
-    prose, starts, previous_end = view.text, [turn.start for turn in turns], 0
-    turn, speaker, seen = 0, "", set[str]()
-    for start, end in split_sentences(prose, clauses, speakers=not verbatim):
-        sentence, span = tidy(prose[start:end]), view.origin(start, end)
-        normalized = sentence if sentence.isascii() else normalize(sentence)
-        gap = prose[previous_end:start]
-        opens = not previous_end or "\n" in gap or BREAK in gap
-        if turns and (reached := bisect_right(starts, span[0])) > turn:
-            turn, speaker = reached, turns[reached - 1].label
-        elif opens and turn and not turns[turn - 1].lasting:
-            speaker = ""
-        if (key := identity(normalized)) not in seen:
-            seen.add(key)
-            document.places.append(Place(document.sentence_count, *span))
-            document.texts.append(sentence)
-            document.speakers.append(speaker)
-            document.normalized.append(normalized)
-            document.words.append(count_words(speaker + sentence))
-            document.opens_paragraph.append(opens)
-            document.courtesies.append(conversational and is_courtesy(normalized))
-            document.starts_in_view.append(start)
-        document.sentence_count += 1
-        previous_end = end
-    if not document.texts:
+    prose = view.text
+    if not (spans := split_sentences(prose, clauses, speakers=not verbatim)):
         raise Rejected("empty", "the text has no words")
-    return document
+    texts = [tidy(prose[start:end]) for start, end in spans]
+    normalized = [own if own.isascii() else normalize(own) for own in texts]
+    identities, lines = list(map(identity, normalized)), prose.replace(BREAK, "\n")
+    opens = [True, *("\n" in lines[one[1] : other[0]] for one, other in pairwise(spans))]
+    speakers = _speakers(view, spans, opens, turns) if turns else [""] * len(spans)
+    words = list(map(count_words, map(add, speakers, texts)))
+    courtesies = list(map(is_courtesy, normalized)) if conversational else [False] * len(spans)
+    rows = list(range(len(spans)))
+    columns: list[Any] = [spans, texts, speakers, normalized, identities, words, opens, courtesies]
+    if len(set(identities)) < len(spans):
+        rows = sorted(dict(zip(identities[::-1], rows[::-1], strict=True)).values())
+        columns = [[column[row] for row in rows] for column in columns]
+    return Document(text, view, short_text(title), conversational, len(spans), rows, *columns)
+
+
+def joined(documents: Sequence[Document], name: str) -> list[Any]:
+    """One of their lists, end to end."""
+    return list(chain.from_iterable(getattr(document, name) for document in documents))
+
+
+def _speakers(view: View, spans: list[Span], opens: list[bool], turns: list[Turn]) -> list[str]:
+    starts, turn, speaker, found = [turn.start for turn in turns], 0, "", []
+    for span, opening in zip(spans, opens, strict=True):
+        if (reached := bisect_right(starts, view.origin(*span)[0])) > turn:
+            turn, speaker = reached, turns[reached - 1].label
+        elif opening and turn and not turns[turn - 1].lasting:
+            speaker = ""
+        found.append(speaker)
+    return found
 
 
 def short_text(value: object) -> str:

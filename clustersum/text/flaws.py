@@ -1,11 +1,16 @@
 """What makes a sentence read badly out of its place, which word overlap cannot see."""
 
 import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 
-from clustersum.text.document import Document
+from clustersum.text.bag import stems
+from clustersum.text.document import Document, joined
 from clustersum.text.furniture import find_furniture
+from clustersum.text.patterns import Cue, counts, flags
 
 FLAWS = ("furniture", "leans", "stray_quote", "fragment", "question")
 
@@ -21,7 +26,7 @@ _LEANS = re.compile(
     r"|并且|其中|其次|否则|例如|比如|也就是说|除此"
     r"|他(?!人)|她|它|这(?:些|样|也|就|是|一|种|让|使|意味)|上述|后者)"
 )
-_QUOTE_THEN_PRONOUN = re.compile(r"[\"”],? (?:s?he|they) (?:said|says|added|told|wrote)\b|”[他她]")
+_QUOTE_THEN_PRONOUN = Cue(r"[\"”],? (?:s?he|they) (?:said|says|added|told|wrote)\b|”[他她]")
 _ENDINGS = frozenset(".!?。…।؟")
 _CLOSERS = "\"'”’)」』] "
 _LEAST_WORDS = 6
@@ -29,33 +34,39 @@ _LEAST_HAN_WORDS = 12
 _LONGEST_QUOTATION = 6  # in sentences; after that its closing quote is taken to be missing
 
 
-def find_flaws(document: Document, sentence_terms: list[list[str]]) -> np.ndarray:
-    """One row for each sentence, one column of 0 or 1 for each of FLAWS."""
-    rows = []
-    in_quotation = 0  # whoever speaks there is named in another sentence
-    furniture = find_furniture(
-        document.normalized, document.words, sentence_terms, document.opens_paragraph
+def find_flaws(documents: Sequence[Document], cued: np.ndarray) -> np.ndarray:
+    """A row for each sentence, and a 0 or 1 for each of FLAWS. `cued` is as for furniture."""
+    texts = [text for document in documents for text in document.normalized]
+    words, opens, courtesies = (
+        np.array(joined(documents, name)) for name in ("words", "opens_paragraph", "courtesies")
     )
-    for row, text in enumerate(document.normalized):
-        words, terms = document.words[row], sentence_terms[row]
-        last = text.rstrip(_CLOSERS)[-1:]
-        straight = text.count('"')
-        plain = text.isascii()
-        quoted = straight or not plain
-        unclosed = straight % 2 or (0 if plain else text.count("“") - text.count("”"))
-        stray = unclosed or in_quotation or text.count("(") != text.count(")")
-        opens = unclosed > 0 and not in_quotation and text[-1] != '"'
-        in_quotation = _LONGEST_QUOTATION * opens if unclosed else max(0, in_quotation - 1)
-        short = words < (_LEAST_WORDS if words * 2 < len(text) else _LEAST_HAN_WORDS)
-        rows.append(
-            (
-                furniture[row] or document.courtesies[row],
-                bool(_LEANS.match(text) or (quoted and _QUOTE_THEN_PRONOUN.search(text))),
-                bool(stray),
-                short
-                or last not in _ENDINGS
-                or (text[0].islower() and not text.islower() and terms[0] in text),
-                last == "?",
-            )
-        )
-    return np.array(rows, np.float32)
+    lasts = [text.rstrip(_CLOSERS)[-1:] for text in texts]
+    spaced = words * 2 < np.fromiter(map(len, texts), int, len(texts))
+    fragment = words < np.where(spaced, _LEAST_WORDS, _LEAST_HAN_WORDS)
+    fragment |= ~flags(_ENDINGS.__contains__, lasts)
+    for row, text in enumerate(texts):
+        if text[0].islower() and not text.islower():  # unlike "iPhone"
+            fragment[row] |= "".join(stems(text)[:1]) in text
+    found = [
+        find_furniture(texts, words, cued, opens) | courtesies,
+        flags(_LEANS.match, texts) | _QUOTE_THEN_PRONOUN.found_in(texts),
+        _in_quotations(texts, documents) | (counts("(", texts) != counts(")", texts)),
+        fragment,
+        flags("?".__eq__, lasts),
+    ]
+    return np.array(found, np.float32).T
+
+
+def _in_quotations(texts: list[str], documents: Sequence[Document]) -> np.ndarray:
+    """Those that open, close or lie within one. Its speaker is named in another sentence."""
+    odd = counts('"', texts) % 2
+    unclosed = np.where(odd, odd, counts("“", texts) - counts("”", texts))
+    ends = list(accumulate(len(document.texts) for document in documents))
+    inside, until = np.zeros(len(texts), bool), 0
+    for row in unclosed.nonzero()[0].tolist():
+        if row < until:
+            inside[row:until], until = False, 0
+        elif unclosed[row] > 0 and texts[row][-1] != '"':
+            until = min(row + 1 + _LONGEST_QUOTATION, ends[bisect_right(ends, row)])
+            inside[row:until] = True
+    return inside | (unclosed != 0)

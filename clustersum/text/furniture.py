@@ -3,6 +3,9 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
+from clustersum.text.patterns import Cue, flags
 from clustersum.text.words import count_words, normalize
 
 # These patterns read normalized text.
@@ -39,8 +42,9 @@ _INSIDE = re.compile(
     r"|转载请|(?:谢绝|严禁|禁止).{0,6}转载|仅供参考|供图|[/ ]摄\W*$"
     r"|不构成投资建议|不代表.{0,12}(?:观点|立场)"
 )
-# Searching every sentence is slow, so only those with one of these words are searched.
-_CUES = frozenset(
+# Searching every sentence is slow, so only those with such a mark or word are searched.
+_MARKED = Cue(r"[|>©]|\d$")
+CUES = frozenset(
     "newsletter click reserved cooky getty contributed inbox javascript photo caption pictured "
     "privacy copyright robot continue confidential error 2nd 3rd 版權 下載 "
     "关注 订阅 点击 下载 责任编辑 编辑 版权所有 转载 "
@@ -55,21 +59,20 @@ _SHORT_LINE = 100  # characters
 
 
 def find_furniture(
-    sentences: Sequence[str],
-    words: Sequence[int],
-    terms: Sequence[list[str]],
-    opens_paragraph: Sequence[bool],
-) -> list[bool]:
-    found = [
-        count <= _MOST_WORDS and _is_furniture(text, own)
-        for text, count, own in zip(sentences, words, terms, strict=True)
-    ]
-    for row in range(1, len(found)):
-        if not opens_paragraph[row]:
-            if found[row] and opens_paragraph[row - 1] and _CREDIT.match(sentences[row]):
-                found[row - 1] = True
-            elif found[row - 1] and sentences[row - 1][-1] == ",":  # a clause of the same line
-                found[row] = True
+    sentences: Sequence[str], words: np.ndarray, cued: np.ndarray, opens_paragraph: np.ndarray
+) -> np.ndarray:
+    """`cued` says which sentences have one of CUES."""
+    found = flags(_START.match, sentences)
+    for row in np.flatnonzero((cued | _MARKED.found_in(sentences)) & ~found).tolist():
+        found[row] = _is_furniture(sentences[row], cued[row])
+    found &= words <= _MOST_WORDS
+    for row in np.flatnonzero(found).tolist():
+        if not opens_paragraph[row] and opens_paragraph[row - 1] and _CREDIT.match(sentences[row]):
+            found[row - 1] = True
+        while (
+            sentences[row][-1] == "," and (row := row + 1) < len(found) and not opens_paragraph[row]
+        ):
+            found[row] = True  # a clause of the same line
     return found
 
 
@@ -82,10 +85,9 @@ def is_furniture_line(line: str) -> bool:
     )
 
 
-def _is_furniture(text: str, terms: list[str]) -> bool:
-    if _START.match(text) or text.count("|") > 1 or text.count(" > ") > 1:
+def _is_furniture(text: str, cued: bool) -> bool:
+    if text.count("|") > 1 or text.count(" > ") > 1:
         return True
     if text[-1].isdigit() and len(text) < _SHORT_LINE and _STAMP.search(text):
         return True
-    suspect = "©" in text or not _CUES.isdisjoint(terms)
-    return suspect and bool(_INSIDE.search(text.lower()))
+    return (cued or "©" in text) and bool(_INSIDE.search(text.lower()))

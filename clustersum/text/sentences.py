@@ -36,11 +36,13 @@ def split_sentences(text: str, clauses: bool = False, speakers: bool = True) -> 
         ends = sorted({*ends, *_other_ends(text)})
     if clauses:
         ends = sorted({*ends, *(match.end() for match in _CLAUSE_END.finditer(text))})
-    spans = []
+    spans: list[Span] = []
     for start, end in pairwise([0, *ends]):
-        for piece in _pieces(text, start, end) if end - start > _MOST_WORDS else [(start, end)]:
-            if HAS_WORD.search(text, *piece):
-                spans.append(_trim(text, *piece))
+        if end - start > _MOST_WORDS:
+            pieces = _pieces(text, start, end)
+            spans += (_trim(text, *piece) for piece in pieces if HAS_WORD.search(text, *piece))
+        elif HAS_WORD.search(text, start, end):
+            spans.append(_trim(text, start, end))
     return spans
 
 

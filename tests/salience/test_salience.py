@@ -9,6 +9,7 @@ from clustersum.salience.profile import SHIPPED, Profile
 from clustersum.text.bag import Bag
 from clustersum.text.document import read_document
 from clustersum.text.flaws import FLAWS, find_flaws
+from clustersum.text.furniture import CUES
 from tests.corpora import TEXTS
 
 
@@ -67,7 +68,7 @@ def test_a_chat_is_not_summarized_by_its_greetings(summarizer):
 )
 def test_flaws(sentence, flaws):
     document = read_document(sentence)
-    found = find_flaws(document, Bag(document.normalized).sentences)[0]
+    found = find_flaws([document], Bag(document.normalized).having(CUES))[0]
     assert [FLAWS[number] for number in np.flatnonzero(found)] == flaws
 
 

@@ -164,9 +164,9 @@ def test_offsets_are_true_and_no_letter_is_added(summarizer, seed):
     except Rejected:
         return
     for row, sentence in enumerate(document.texts):
-        letters = iter(html.unescape(document.verbatim(row)))
+        letters = iter(html.unescape(document.source[slice(*document.origin(row))]))
         assert all(char in letters for char in re.findall(r"\w", sentence))
-    starts = [place.start for place in document.places]
+    starts = [document.origin(row)[0] for row in range(len(document.texts))]
     assert starts == sorted(starts)
     summary = summarizer(encoder="static", max_words=chance.randint(1, 30))(text)
     assert summary.status == "ok", summary.detail

@@ -10,6 +10,7 @@ from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from clustersum.spark.columns import find
 from clustersum.spark.files import FILE, frame_of, unescaped
 
 _NULL = "__HIVE_DEFAULT_PARTITION__"
@@ -55,9 +56,10 @@ def selected(spark: SparkSession, files: list[File], where: str | None) -> list[
     wanted = {_folder(file) for file in files if not (where and file.keys)}
     for group in by_keys([file for file in files if _folder(file) not in wanted]):
         folders = folders_of(spark, group)
-        if "user" not in map(str.lower, group[0].keys):  # or it would mean who runs the job
-            folders = folders.select("*", *[F.lit(None).alias("user")] * 2)
         for term in _terms(where or ""):
+            # Without such a column here, `user` would mean who runs the job.
+            if "user" in _TOKEN.findall(term.lower()) and not find(folders.schema, "user"):
+                continue
             with suppress(AnalysisException):  # it needs a column from inside the files
                 narrowed = folders.where(term)
                 if narrowed.sameSemantics(folders.where(term)):  # not so if it is random

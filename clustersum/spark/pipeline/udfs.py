@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 from pyspark import TaskContext
 
+from clustersum import segments
 from clustersum.selection.budget import Budget
 from clustersum.spark.pipeline import arrow_rows
 from clustersum.spark.pipeline.broadcast import BroadcastModel
@@ -31,21 +32,14 @@ def shortlist_batches(
     assert task
     chunk = task.partitionId() << 32
     for batch in batches:
-        shortlists: list[Shortlisted] = []
-        rows = 0
-        for row, (texts, titles, query) in enumerate(
-            zip(*batch.select(["texts", "titles", "query"]).columns, strict=True)
-        ):
-            if texts.is_valid:
-                request = Request(texts.as_py(), titles.as_py(), query.as_py(), grouped)
-                shortlists.append(shortlist(request, resources))
-            else:
-                shortlists.append(Shortlisted(too_long().status, too_long().detail))
-            rows += len(shortlists[-1].candidates)
-            if rows >= _ROWS_IN_A_CHUNK or row + 1 == len(batch):
-                documents = batch.slice(row + 1 - len(shortlists), len(shortlists))
-                yield _sentence_rows(documents, carried, shortlists, chunk)
-                shortlists, rows, chunk = [], 0, chunk + 1
+        cells = zip(*batch.select(["texts", "titles", "query"]).to_pydict().values(), strict=True)
+        requests = [Request(texts, titles, query, grouped) for texts, titles, query in cells]
+        found = shortlist((request for request in requests if request.texts is not None), resources)
+        unread = Shortlisted(too_long().status, too_long().detail)
+        listed, done = (unread if r.texts is None else next(found) for r in requests), 0
+        for own in segments.batches(listed, lambda one: len(one.candidates), _ROWS_IN_A_CHUNK):
+            yield _sentence_rows(batch.slice(done, len(own)), carried, own, chunk)
+            done, chunk = done + len(own), chunk + 1
         if progress is not None:
             progress.add(len(batch))
 

@@ -11,7 +11,8 @@ from clustersum.salience.features import unit_rows
 from clustersum.selection.events import ONE_STORY, Clusters, originals
 from clustersum.selection.linkage import average_link
 from clustersum.spark.pipeline.broadcast import BroadcastModel
-from clustersum.steps.fingerprint import Fingerprint, fingerprint
+from clustersum.steps.candidates import Request
+from clustersum.steps.fingerprint import Fingerprint, fingerprints
 
 # A node is a distinct text, and later a cluster. Its scope is its partition.
 FINGERPRINTS = pa.schema({
@@ -36,7 +37,8 @@ def fingerprint_batches(
     resources = model.open()
     for batch in batches:
         pairs = zip(batch["text"], batch["title"], strict=True)
-        found = [fingerprint(text.as_py(), title.as_py(), resources) for text, title in pairs]
+        requests = (Request([text.as_py()], [title.as_py()]) for text, title in pairs)
+        found = list(fingerprints(requests, resources))
         keys = batch.select(["scope", "node"]).filter([own is not None for own in found])
         cells = {n: [getattr(own, n) for own in found if own] for n in Fingerprint._fields}
         yield pa.RecordBatch.from_pydict(keys.to_pydict() | cells, FINGERPRINTS)

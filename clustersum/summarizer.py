@@ -143,7 +143,7 @@ class Summarizer:
 
     def _embedded(self, shortlists: list[Shortlisted]) -> list[Shortlisted]:
         waiting = [listed for listed in shortlists if listed.embed]
-        vectors = iter(embed([c.text for p in waiting for c in p.candidates], self._resources))
+        vectors = iter(embed([c.to_embed for p in waiting for c in p.candidates], self._resources))
         for listed in waiting:
             listed.vectors = unpack(list(islice(vectors, len(listed.candidates))))
         return shortlists

@@ -105,3 +105,25 @@ def test_auto_takes_one_sentence_of_each_story(summarizer):
     summary = summarizer(sentences="auto")("\n".join(TEXTS[name] for name in names))
     found = [name for s in summary.sentences for name in names if s.text in TEXTS[name]]
     assert set(found) == set(names) and len(found) <= 6
+
+
+def test_a_paraphrase_in_other_words_yields_too(summarizer):
+    text = (
+        "The government will raise the tax on petrol from next April, the minister said on Monday. "
+        "On Monday a minister announced that taxes on gasoline are going to go up next April. "
+        "Lorry drivers called the plan a blow to small firms and threatened to block the roads. "
+        "The money will pay for new railway lines in the north of the country."
+    )
+    summary = summarizer(sentences=3)(text).summary
+    assert ("petrol" in summary) != ("gasoline" in summary)
+
+
+def test_a_summary_does_not_depend_on_its_batch(summarizer):
+    """So many sentences that Arrow searches them, where Python does for one document."""
+    chance = random.Random(0)
+    texts = [
+        noise(n, 5) + " ".join(chance.sample(list(TEXTS.values()), 1 + n % 3)) for n in range(60)
+    ]
+    for settings in ({"sentences": 3}, {"max_words": 40, "keywords": True}, {"query": "storm"}):
+        own = summarizer(encoder="static", **settings)
+        assert own.batch(texts) == list(map(own, texts))

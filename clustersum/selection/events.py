@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 ONE_STORY = 0.26  # the mean likeness from which two clusters merge
 _MEANING = 0.2  # the transformer's share of the likeness within a language
 _TRANSLATION = 0.65  # across languages, this cosine alone makes a story
-_WORDS_ALONE = 0.21  # and without the transformer, this cosine of words
+_WORDS_ALONE = 0.23  # and without the transformer, this cosine of words
 _MOST_WORDS = 256
 _COPIED, _LEAST_OVERLAP = 0.7, 0.3  # of the shorter text's phrases, and of both texts'
 TABLES, _AXES = 8, 64

@@ -46,12 +46,13 @@ def weigh_words(features: Features, row: int) -> dict[str, float]:
 def cluster_keywords(
     weighted: Sequence[dict[str, float]], labels: Sequence[int], chosen: Sequence[int]
 ) -> list[list[str]]:
-    """For each chosen row: words that weigh much in its cluster and little in the others."""
-    totals: Counter[str] = Counter()
+    """For each chosen row: words that weigh much in its cluster and little in the other picks'."""
+    totals, told = Counter[str](), {labels[row] for row in chosen}
     by_cluster: dict[int, Counter[str]] = {}
     for words, label in zip(weighted, labels, strict=True):
-        totals.update(words)
-        by_cluster.setdefault(label, Counter()).update(words)
+        if label in told:
+            totals.update(words)
+            by_cluster.setdefault(label, Counter()).update(words)
     keywords = []
     for row in chosen:
         marks = {

@@ -7,13 +7,6 @@ from clustersum.selection.clustering import Clusters, squared_distances
 PARAPHRASE = 0.85  # the cosine from which two sentences make one point
 
 
-def paraphrases(vectors: np.ndarray, labels: np.ndarray) -> list[int]:
-    """For each row, the first one of its cluster that says the same: often itself."""
-    same = (labels[:, None] == labels) & ((vectors @ vectors.T).round(3) >= PARAPHRASE)
-    np.fill_diagonal(same, True)
-    return same.argmax(axis=1).tolist()
-
-
 def best_members(labels: np.ndarray, merits: np.ndarray) -> list[int]:
     best: dict[int, int] = {}
     order = (-merits).argsort(kind="stable")

@@ -39,6 +39,8 @@ class Candidate(NamedTuple):
     score: float = 0
     rank: int | None = None  # None: not to be chosen, and listed only for its vector
     keywords: dict[str, float] | None = None
+    distinct: bool = False  # whether it is surely no paraphrase of another
+    skipped: bool = False  # whether it goes without a vector for that
     # Where the choice waits for the vectors:
     worth: float = 0
     pairs: bytes | None = None  # float32: what it adds beside each ranked one of its source
@@ -49,6 +51,10 @@ class Candidate(NamedTuple):
     @property
     def written(self) -> str:
         return self.verbatim or self.text
+
+    @property
+    def to_embed(self) -> str:
+        return "" if self.skipped else self.text
 
     def within_budget(self) -> "Candidate":
         if self.shortened is None or self.shortened_end is None:

@@ -1,5 +1,6 @@
 """Chooses a whole summary, and the runners-up that may replace a paraphrase in it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,16 +9,20 @@ import numpy as np
 from clustersum.salience.features import Features
 from clustersum.salience.merits import Salience
 from clustersum.salience.shortlist import MOST_CONTENDERS, contenders, without_furniture
+from clustersum.salience.terms import TIES
 from clustersum.salience.topics import Topics, find_topics
 from clustersum.selection.budget import UNLIMITED, Budget
 from clustersum.selection.search import best_set, longest_run, topped_up, worth_of
 from clustersum.steps.options import Options, options_of, room_in
 from clustersum.steps.resources import Resources
-from clustersum.text.words import HAS_HAN
+from clustersum.text.words import is_chinese
 
 _TO_CLUSTER = 40
 _RUNNERS_UP, _OF_A_TOPIC = 2, 6
-_ALIKE = 0.65  # below this cosine of static vectors, two sentences are hardly ever paraphrases
+# Two sentences are hardly ever paraphrases where the cosine of their static vectors, plus this
+# share of what they have in common beyond their document's subject, is below _ALIKE.
+_OVERLAP, _ALIKE = 0.4, 0.86
+_REPEAT, _LIKENESS = TIES.index("repeat"), TIES.index("likeness")
 _LEAST_SHARED = 0.02  # of the rarer words; a news article has five to ten times that
 
 
@@ -25,6 +30,7 @@ class Choice(NamedTuple):
     rows: list[int]  # best first
     taken: int  # how many of them the summary takes; the rest are runners-up
     clustered: bool = False  # whether clusters must decide that instead
+    distinct: Sequence[int] = ()  # rows that are surely like no other, and need no vector
 
 
 def choose(
@@ -67,12 +73,7 @@ def choose(
         usual, options_of(features, salience, topics, usual, budget), strict=True
     ):
         picks, others = _best(options, weights, mosts[n], firsts[n], budget)
-        if len(picks) > 1 and _may_repeat(features, options.rows[picks] + texts.starts[n]):
-            safe = options.safe_beside(picks)
-            runners = [place for place in others if safe[place]][:_RUNNERS_UP]
-            choices[n] = Choice(options.rows[[*picks, *runners]].tolist(), len(picks))
-        else:
-            choices[n] = Choice(options.rows[picks].tolist(), len(picks))
+        choices[n] = _with_runners_up(features, texts.starts[n], options, picks, others)
     return [choices[n] for n in range(len(mosts))]
 
 
@@ -150,8 +151,20 @@ def _are_lists(features: Features) -> np.ndarray:
     return few_shared & (sizes > 5) & (sizes <= _TO_CLUSTER)
 
 
-def _may_repeat(features: Features, rows: np.ndarray) -> bool:
-    """Static vectors cannot tell a translation, so two scripts are always in doubt."""
-    vectors = features.sketch[rows]
-    scripts = {bool(HAS_HAN.search(features.normalized[row])) for row in rows.tolist()}
-    return len(scripts) > 1 or bool(np.count_nonzero(vectors @ vectors.T > _ALIKE) > len(rows))
+def _with_runners_up(
+    features: Features, start: int, options: Options, picks: list[int], others: list[int]
+) -> Choice:
+    """Only where two picks may say the same. Static vectors cannot tell a translation."""
+    rows = options.rows + start
+    vectors, ties = features.sketch[rows], options.terms.ties
+    overlap = np.sqrt(np.maximum(ties[_REPEAT], ties[_LIKENESS]))
+    alike = vectors @ vectors.T + _OVERLAP * (overlap + overlap.T) > _ALIKE
+    chinese = np.array([is_chinese(features.normalized[row]) for row in rows.tolist()])
+    alike |= chinese[:, None] != chinese
+    np.fill_diagonal(alike, False)
+    if not alike[picks][:, picks].any():
+        return Choice(options.rows[picks].tolist(), len(picks))
+    safe = options.safe_beside(picks)
+    listed = [*picks, *[place for place in others if safe[place]][:_RUNNERS_UP]]
+    distinct = options.rows[listed][~alike[listed][:, listed].any(axis=1)]
+    return Choice(options.rows[listed].tolist(), len(picks), distinct=distinct.tolist())

@@ -11,22 +11,23 @@ from clustersum.text.words import normalize, without_punctuation
 
 
 def embed(sentences: Sequence[str], resources: Resources) -> list[bytes | None]:
-    """float16 bytes, or None for a sentence that the model fails on. Repeats are embedded once."""
-    if not sentences:
-        return []
-    texts = list(map(normalize, sentences))
+    """float16 bytes; none for an empty text, and None for one that the model fails on."""
+    texts = {sentence: normalize(sentence) for sentence in sentences if sentence}
     if resources.settings.strip_punctuation:
-        texts = list(map(without_punctuation, texts))
-    distinct = list(dict.fromkeys(texts))
-    vectors = dict(zip(distinct, _encode(distinct, resources.model.transformer), strict=True))
-    return [vectors[text] for text in texts]
+        texts = {sentence: without_punctuation(text) for sentence, text in texts.items()}
+    distinct = list(dict.fromkeys(texts.values()))
+    found = _encode(distinct, resources.model.transformer) if distinct else []
+    vectors = dict(zip(distinct, found, strict=True))
+    return [vectors[texts[sentence]] if sentence else b"" for sentence in sentences]
 
 
 def unpack(packed: Sequence[bytes | None]) -> np.ndarray | None:
-    present = [vector for vector in packed if vector is not None]
-    if len(present) < len(packed):
+    """With zeros for an empty one."""
+    if None in packed:
         return None
-    return np.frombuffer(b"".join(present), np.float16).reshape(len(packed), -1)
+    blank = bytes(max(len(vector or b"") for vector in packed))
+    whole = b"".join(vector or blank for vector in packed)
+    return np.frombuffer(whole, np.float16).reshape(len(packed), -1)
 
 
 def _encode(texts: list[str], encoder: TransformerEncoder) -> list[bytes | None]:

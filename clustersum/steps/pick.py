@@ -9,7 +9,8 @@ from clustersum.selection.budget import Budget
 from clustersum.selection.clustering import cluster, natural_count, project
 from clustersum.selection.keywords import cluster_keywords
 from clustersum.selection.length import MOST_BY_DEFAULT, fill
-from clustersum.selection.picking import best_members, nearest_members, nearest_unused, paraphrases
+from clustersum.selection.linkage import average_link
+from clustersum.selection.picking import PARAPHRASE, best_members, nearest_members, nearest_unused
 from clustersum.settings import Settings
 from clustersum.steps.candidates import Candidate, Shortlisted, failure_detail
 from clustersum.steps.points import choose_points
@@ -43,10 +44,8 @@ def _summarize(listed: Shortlisted, settings: Settings, budget: Budget) -> Summa
         order, labels, relevance = choose_points(listed, rows, settings, budget)
         scores, most = [c.score for c in whole], len(order)
     elif settings.pick == "salience" and not listed.clustered:
-        (order, labels, scores), most = (
-            _without_paraphrases(whole, vectors, listed.count, settings),
-            listed.count,
-        )
+        order, labels, scores = _without_paraphrases(whole, vectors, listed.count)
+        most = listed.count
     else:
         order, labels, scores = _by_clusters(whole, vectors, listed.count, settings)
         most = len(set(labels)) if listed.clustered else listed.most
@@ -120,15 +119,19 @@ def _as_read(chosen: list[Candidate]) -> list[str]:
 
 
 def _without_paraphrases(
-    candidates: list[Candidate], vectors: np.ndarray | None, count: int, settings: Settings
+    candidates: list[Candidate], vectors: np.ndarray | None, count: int
 ) -> _Ordered:
+    """A cluster of paraphrases gives its best. The others go last."""
     order = sorted(range(len(candidates)), key=lambda row: candidates[row].rank or 0)
-    labels = list(range(len(candidates)))
-    if vectors is not None and count < len(candidates):
-        groups = cluster(project(vectors[order], settings), count, settings, np.ones(len(order)))
-        originals = paraphrases(unit_rows(vectors[order].astype(float)), groups.labels)
-        for row, original in zip(order, originals, strict=True):
-            labels[row] = order[original]
+    labels, doubtful = (
+        list(range(len(order))),
+        [row for row in order if not candidates[row].distinct],
+    )
+    if vectors is not None and count < len(candidates) and doubtful:
+        points = unit_rows(vectors[doubtful].astype(float))
+        clusters = average_link((points @ points.T).round(3), PARAPHRASE)
+        for row, best in zip(doubtful, clusters.tolist(), strict=True):
+            labels[row] = doubtful[best]
         order.sort(key=lambda row: labels[row] != row)
     return order, labels, [c.score for c in candidates]
 

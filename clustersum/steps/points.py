@@ -21,7 +21,8 @@ _ONE_POINT = 0.7  # the mean cosine within a cluster
 _TRANSLATED = 0.15  # a translation's cosine is lower than a paraphrase's by about this
 _MOST_CLUSTERED = 2000
 # In standard deviations of salience:
-_SUPPORT, _ECHO, _LANGUAGE, _REPEAT, _NEVER = 0.8, 3.0, 2.0, 5.0, 1000.0
+_SUPPORT, _ECHO, _LANGUAGE, _REPEAT, _NEVER = 0.8, 8.0, 2.0, 5.0, 1000.0
+_SWITCH, _OVERLAP, _RELATED = 1.5, 4.0, 0.5  # for two sources, and for their cosine beyond the last
 _ANSWER, _FOREIGN_ANSWER, _CHANCE = 2.0, 15.0, 0.15
 
 
@@ -83,6 +84,7 @@ def choose_points(
     twins = (cosines >= PARAPHRASE) & (apart | (not static))
     pairs = _own_pairs(candidates) - _NEVER * twins
     pairs -= apart * _REPEAT * (labels[:, None] == labels)
+    pairs -= apart * (_OVERLAP * (cosines - _RELATED).clip(0) + _SWITCH / most)
     np.fill_diagonal(pairs, 0)
     picks = best_set(worth, pairs, costs, budget.limits, most, forced) or [int(worth.argmax())]
     gains = (worth + pairs[picks].sum(axis=0)).round(6)

@@ -119,7 +119,8 @@ def _chosen(cases: list[_Case], resources: Resources) -> _Offers:
     for number, (case, choice) in enumerate(zip(cases, choices, strict=True)):
         case.listed.count, case.listed.clustered = choice.taken, choice.clustered
         scores = salience.scores[features.bag.texts.of(number)]
-        yield [_Offer({row: {} for row in choice.rows}, scores, features, number)], None
+        ranked = {row: {"distinct": row in choice.distinct} for row in choice.rows}
+        yield [_Offer(ranked, scores, features, number)], None
 
 
 def _wide(cases: list[_Case], resources: Resources) -> _Offers:
@@ -181,6 +182,8 @@ def _fill(
         if static and offer.features:
             sketches.append(offer.features.sketch[offer.features.bag.texts.of(offer.number)][rows])
         ranked += len(offer.ranked)
+    if embed and not (static or list_all or settings.vectors):
+        listed.candidates = [c._replace(skipped=c.distinct) for c in listed.candidates]
     if query:
         listed.candidates.append(Candidate(QUERY, 0, 0, query.text))
         sketches.append(query.vector[None])

@@ -21,8 +21,9 @@ from clustersum.text.words import normalize
 _WIDTH, _SPARE = 1.0, 3  # so many for each pick, and so many more
 _NAMING = 3  # sentences, as the budget may cut the name from one
 _FOREIGN = 200  # only the transformer can match these to a query
-# The weight of words that the texts agree on. A long summary is read for its facts.
-_AGREED, _AGREED_IN_A_BUDGET = 1.0, 1.0
+_OF_EACH_TEXT = 2
+# A long summary is read for its facts, so the words that the texts agree on count for more.
+_AGREED, _SHORT, _LONG = 2.0, 4, 12  # their weight, and sentences
 
 
 class Wanted(NamedTuple):
@@ -99,16 +100,17 @@ def _offers(
         yield _Offer(np.union1d(rows, np.array(needed[0], int)), topics[0], 0, query)
         return
     news = news_of(described, saliences, allowed, int(_WIDTH * room + _SPARE))
+    weight = _AGREED * np.interp(room, (_SHORT, _LONG), (0, 1))
     for n, features in enumerate(described):
         taken = np.isfinite(news[n])
         for merits in (saliences[n].scores.round(5), features.real):  # its best, and its opening
-            best = np.where(allowed[n], -1.0 * merits, np.inf).argsort(kind="stable")[:1]
-            taken[[*best, *needed[n]]] = True
+            best = np.where(allowed[n], -1.0 * merits, np.inf).argsort(kind="stable")[
+                :_OF_EACH_TEXT
+            ]
+            taken[[*best[allowed[n][best]], *needed[n]]] = True
         rows = taken.nonzero()[0]
-        agreed = news[n][rows].clip(0) * _AGREED
-        if budget:
-            agreed *= _AGREED_IN_A_BUDGET * features.lengths[rows] / features.usual_words
-        yield _Offer(rows, one_topic(len(taken)), agreed, query)
+        sizes = features.lengths[rows] / features.usual_words if budget else 1
+        yield _Offer(rows, one_topic(len(taken)), weight * news[n][rows].clip(0) * sizes, query)
 
 
 def _for_query(

@@ -6,7 +6,6 @@ from clustersum.selection.clustering import cluster, project
 from clustersum.selection.picking import (
     nearest_members,
     nearest_unused,
-    paraphrases,
 )
 from clustersum.settings import Settings
 
@@ -47,8 +46,3 @@ def test_in_a_cluster_of_two_the_earlier_wins(seed):
     points = np.random.default_rng(seed).normal(size=(2, 384)).astype(np.float16).astype(float)
     clusters = cluster(points, 1, EUCLIDEAN)
     assert nearest_unused(points, clusters) == nearest_members(points, clusters.labels) == [0]
-
-
-def test_only_close_members_of_one_cluster_are_paraphrases():
-    points = project(np.array([[1, 0.05], [0, 1], [1, -0.05], [0.7, 1]]), Settings())
-    assert paraphrases(points, np.array([0, 1, 0, 1])) == [0, 1, 0, 3]

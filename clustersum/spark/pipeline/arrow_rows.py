@@ -20,6 +20,7 @@ _CANDIDATE = {
     "text": pa.string(), "speaker": pa.string(), "verbatim": pa.string(),
     "shortened": pa.int32(), "shortened_end": pa.int32(),
     "score": pa.float64(), "rank": pa.int32(), "keywords": pa.string(), "vector": pa.binary(),
+    "distinct": pa.bool_(), "skipped": pa.bool_(),
     "worth": pa.float64(), "pairs": pa.binary(), "sound": pa.bool_(),
     "coverage": pa.float64(), "naming": pa.float64(),
 }  # fmt: skip

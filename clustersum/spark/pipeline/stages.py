@@ -45,9 +45,8 @@ def summarize_documents(
 
     sentences = _shortlist(rows, ["sources", *carried], model, progress)
     if settings.encoder != "static":  # static vectors are a by-product of splitting
-        sentences = sentences.withColumn(
-            "vector", embedded(F.when(F.col("embed"), F.col("text")), model)
-        )
+        text = F.when(F.col("skipped"), "").otherwise(F.col("text"))
+        sentences = sentences.withColumn("vector", embedded(F.when(F.col("embed"), text), model))
     summaries = _pick(sentences.repartition(tasks, "route"), model, carried)
 
     restored = [

@@ -52,7 +52,7 @@ def assemble(
     read = texts.select(
         "scope", "node", own["texts"][0].alias("text"), own["titles"][0].alias("title")
     )
-    nodes = nodes_of(read.repartition(tasks, "node"), model, keep)
+    nodes = nodes_of(read.repartition(tasks, "node"), model, tasks, keep)
     rows = rows.join(_standing(nodes, stories_of(nodes, keep)), "node", "left")
     # Unreadable texts have nothing in common, even where they are equal.
     story = F.coalesce("story", F.xxhash64("node", F.col("id").cast("string")))

@@ -9,20 +9,29 @@ from clustersum.spark.pipeline.broadcast import BroadcastModel
 from clustersum.spark.pipeline.stages import embedded
 from clustersum.spark.stories import udfs
 
+# Within one language, words alone tell events nearly as well, at a fraction of the cost.
+_FEW_DOCUMENTS = 2000
 _PRIOR_DOCUMENTS = 100  # so that a small corpus does not make its few words look common
 _LEAST_SHARE = 0.002  # so that one threshold serves a corpus of any size
 
 
-def nodes_of(texts: DataFrame, model: BroadcastModel, keep: Keep) -> DataFrame:
+def nodes_of(texts: DataFrame, model: BroadcastModel, tasks: int, keep: Keep) -> DataFrame:
     """scope, node, text, title -> NODES, with headline, phrases and signature."""
     found = texts.mapInArrow(
         lambda batches: udfs.fingerprint_batches(iter(batches), model),
         from_arrow_schema(udfs.FINGERPRINTS),
     )
-    static = model.settings.encoder == "static"
-    vector = F.lit(None).cast("binary") if static else embedded(F.col("opening"), model)
-    found = keep(found.withColumn("vector", vector).drop("opening"))
+    found, vector = keep(found), F.lit(None).cast("binary")
+    scopes = found.groupBy("scope").agg(
+        F.count("*").alias("documents"), (F.min("chinese") < F.max("chinese")).alias("mixed")
+    )
+    found = found.join(F.broadcast(scopes), "scope")
     nodes = found.drop("words", "counts", "shares").join(_weighted(found), "node", "left")
+    if model.settings.encoder != "static":
+        worthwhile = F.col("mixed") | (F.col("documents") <= _FEW_DOCUMENTS)
+        vector = embedded(F.when(worthwhile, F.col("opening")), model)
+        nodes = nodes.repartition(tasks, "node")
+    nodes = nodes.withColumn("vector", vector).drop("opening", "documents", "mixed")
     return keep(
         nodes.withColumns(
             {
@@ -36,11 +45,11 @@ def nodes_of(texts: DataFrame, model: BroadcastModel, keep: Keep) -> DataFrame:
 
 def _weighted(found: DataFrame) -> DataFrame:
     """node, words, weights: heaviest first, and without the words that no other text has."""
-    entries = found.select("scope", "node", F.inline(F.arrays_zip("words", "counts", "shares")))
+    entries = found.select(
+        "scope", "node", "documents", F.inline(F.arrays_zip("words", "counts", "shares"))
+    )
     others = entries.groupBy("scope", "words").agg((F.count("*") - 1).alias("others"))
-    sizes = found.groupBy("scope").agg(F.count("*").alias("documents"))
     entries = entries.join(others.where("others > 0"), ["scope", "words"], "left")
-    entries = entries.join(F.broadcast(sizes), "scope")
     share = F.greatest("shares", F.col("others") / (F.col("documents") + _PRIOR_DOCUMENTS))
     weight = F.col("counts") * F.greatest(-F.log(share + _LEAST_SHARE), F.lit(0.01))
     entry = F.when(F.col("others") > 0, F.struct(weight.alias("weight"), "words"))

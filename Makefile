@@ -22,7 +22,9 @@ build/sample.parquet: examples/sample.jsonl | $(READY)
 	$(BIN)/python -c 'import pandas; pandas.read_json("$<", lines=True).to_parquet("$@")'
 
 run: setup build/sample.parquet
-	$(BIN)/spark-submit jobs/summarize.py --input build/sample.parquet --output build/summaries --mode overwrite --sentences 2
+	@echo "Summarizing the sample; the first run also downloads the model. Log: build/run.log"
+	@$(BIN)/spark-submit jobs/summarize.py --input build/sample.parquet --output build/summaries \
+	  --mode overwrite --sentences 2 > build/run.log 2>&1 || { cat build/run.log; exit 1; }
 	@$(BIN)/python examples/show.py build/summaries
 
 test: setup

@@ -62,6 +62,7 @@ def run_job(
     *options: object,
     master: str = "local[2]",
     prefix: tuple[str, ...] = (),
+    job: str = "summarize",
 ) -> Measured:
     """`kind` is a peer (stock, tuned) or a preset."""
     if "update" not in options:
@@ -70,12 +71,15 @@ def run_job(
     if kind in ("stock", "tuned"):
         return measure(*submit, "benchmarks/peers/job.py", kind, source, output)
     ours = ("--input", source, "--output", output, "--preset", kind, "--sentences", 3)
-    return measure(*submit, "jobs/summarize.py", *ours, *options)
+    return measure(*submit, f"jobs/{job}.py", *ours, *options)
 
 
-def read_texts(corpus: str | Path) -> list[str]:
-    """Distinct texts, so that no job gains from a repeat."""
-    return list(dict.fromkeys(filter(None, pq.read_table(corpus)["text"].to_pylist())))
+def read_texts(corpus: str | Path, characters: int | None = None) -> list[str]:
+    """Distinct texts, so that no job gains from a repeat. a+b joins two files."""
+    texts = (
+        text for file in str(corpus).split("+") for text in pq.read_table(file)["text"].to_pylist()
+    )
+    return list(dict.fromkeys(text[:characters] for text in texts if text))
 
 
 def extended(texts: list[str], count: int) -> list[str]:

@@ -11,44 +11,43 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.peers import encoders
-from benchmarks.processes import BIN, extended, measure, read_texts, run_job, write_corpus
+from benchmarks.processes import BIN, measure, read_texts, run_job, write_corpus
 from clustersum.config import load_settings
 from clustersum.encoding.bundle import prepare_bundle
 from clustersum.steps.resources import Model
 
 _START_UP_DOCUMENTS = 8
-# Each job gets about twenty seconds of work. A peer's time goes by text, and ours by documents.
+# A peer gets about twenty seconds of work, and we get the whole corpus. No text is repeated.
 _PEER_BYTES = {"stock": 200_000, "tuned": 1_200_000}
-_OUR_DOCUMENTS = {"default": 1500, "fast": 16_000}
-_MOST_BYTES = 60_000_000
+_PRESETS = ("default", "fast")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", nargs="+", type=Path, help="Parquet with a text column")
+    parser.add_argument("corpora", nargs="+", help="Parquet with a text column; a+b joins two")
+    parser.add_argument("--characters", type=int, help="cuts each text, for short documents")
     parser.add_argument("--jobs", default="stock,tuned,default,fast")
-    parser.add_argument("--scale", type=float, default=1, help="multiplies each job's work")
     parser.add_argument("--jobs-only", action="store_true")
     options = parser.parse_args()
     encoders.export()
-    for preset in _OUR_DOCUMENTS:
+    for preset in _PRESETS:
         prepare_bundle(load_settings({"preset": preset}))
     kinds = options.jobs.split(",")
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        corpora = {corpus.name: read_texts(corpus) for corpus in options.corpora}
+        corpora = {name: read_texts(name, options.characters) for name in options.corpora}
         first = next(iter(corpora.values()))
         for name, texts in corpora.items():
             random.Random(0).shuffle(texts)
             print(f"\n{name}: {np.mean([len(text) for text in texts]):,.0f} characters a document")
-            compare_jobs(texts, kinds, options.scale, scratch)
+            compare_jobs(texts, kinds, scratch)
             if not options.jobs_only:
                 compare_encoders(texts)
         if not options.jobs_only:
             compare_one_article(first[0], scratch)
 
 
-def compare_jobs(texts: list[str], kinds: list[str], scale: float, scratch: Path) -> None:
+def compare_jobs(texts: list[str], kinds: list[str], scratch: Path) -> None:
     usual = np.mean([len(text.encode()) for text in texts])
     print("job      documents  documents/s  x tuned  x stock  worker MB  8 documents, s")
     rates: dict[str, float] = {}
@@ -56,8 +55,7 @@ def compare_jobs(texts: list[str], kinds: list[str], scale: float, scratch: Path
     for kind in kinds:
         # Just before the job, as the machine's speed drifts.
         start_up = run_job(kind, few, scratch / "out").seconds
-        size = _PEER_BYTES.get(kind) or min(_OUR_DOCUMENTS[kind] * usual, _MOST_BYTES)
-        documents = extended(texts, max(2 * _START_UP_DOCUMENTS, int(size * scale / usual)))
+        documents = texts[: int(_PEER_BYTES[kind] / usual) if kind in _PEER_BYTES else None]
         run = run_job(kind, write_corpus(documents, scratch / "many.parquet"), scratch / "out")
         done = sum(len(text.encode()) for text in documents) / usual  # as each had other documents
         rates[kind] = done / max(run.seconds - start_up, 0.01)

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from dataclasses import replace
 from itertools import islice, repeat
 from typing import Any
@@ -15,16 +15,18 @@ from clustersum.encoding.source import save_objects
 from clustersum.errors import UsageError
 from clustersum.salience.features import unit_rows
 from clustersum.salience.model import load_profile
+from clustersum.segments import batches
 from clustersum.selection.clustering import cluster, project
 from clustersum.settings import SUMMARY_GROUPS, Settings
-from clustersum.steps.candidates import Request, Shortlisted
+from clustersum.steps.candidates import BATCH_SIZE, Request, Shortlisted, size_of
 from clustersum.steps.embed import embed, unpack
 from clustersum.steps.pick import pick
+from clustersum.steps.processes import shortlist_on_all_cores
 from clustersum.steps.resources import Model, Resources
 from clustersum.steps.shortlist import shortlist
 from clustersum.summary import Sentence, Summary
 
-_DOCUMENTS_AT_ONCE = 1000
+_SIZE_AT_ONCE, _EMBEDDED_AT_ONCE = 48 * BATCH_SIZE, 20_000  # by size_of, and in sentences
 _ENDED = object()
 
 
@@ -65,15 +67,17 @@ class Summarizer:
         titles: Iterable[Any] | None = None,
         queries: Iterable[Any] | None = None,
     ) -> list[Summary]:
-        """One Summary for each text of a list, or of a pandas, Polars or Arrow column."""
+        """One Summary for each text of a list, a generator, or a pandas, Polars or Arrow column."""
         requests = (
             Request([a], [b], c) for a, b, c in _rows(texts, titles=titles, queries=queries)
         )
         summaries = []
-        while chunk := list(islice(requests, _DOCUMENTS_AT_ONCE)):
+        for chunk in batches(requests, size_of, _SIZE_AT_ONCE):
             for request, summary in zip(chunk, self._summarize(chunk), strict=True):
                 summaries.append(summary)
-                if summary.status == "ok":
+                if summary.status == "ok" and isinstance(
+                    texts, Sized
+                ):  # a stream's texts are let go
                     text: Any = request.texts[0]
                     summary.document = text.decode() if isinstance(text, bytes) else text
         return summaries
@@ -91,8 +95,9 @@ class Summarizer:
             raise UsageError(
                 f"a query has no effect with pick {self.settings.pick}; use pick salience"
             )
-        shortlists = self._embedded(list(shortlist(requests, self._resources)))
-        return [pick(listed, self.settings, self._resources.budget) for listed in shortlists]
+        found, budget = shortlist_on_all_cores(requests, self._resources), self._resources.budget
+        parts = batches(found, lambda listed: len(listed.candidates), _EMBEDDED_AT_ONCE)
+        return [pick(one, self.settings, budget) for own in parts for one in self._embedded(own)]
 
     def sentence_vectors(self, text: str) -> np.ndarray:
         """One row for each chosen sentence."""

@@ -255,3 +255,14 @@ def test_a_machines_fault_is_not_a_documents(summarizer, monkeypatch, step, faul
     monkeypatch.setattr(f"clustersum.steps.{step}", Mock(side_effect=fault))
     with pytest.raises(fault):
         summarizer()(TEXTS["tea"])
+
+
+def test_a_large_batch_is_shared_among_processes(summarizer, monkeypatch):
+    own = summarizer(encoder="static", sentences=2)
+    texts = [*TEXTS.values(), None, 7] * 3
+    expected = own.batch(texts)
+    monkeypatch.setattr(own._resources.model, "threads", 2)
+    for name in ("_LEAST_SIZE", "_SIZE_OF_A_PROCESS", "BATCH_SIZE"):
+        monkeypatch.setattr(f"clustersum.steps.processes.{name}", 5000)
+    monkeypatch.setattr("clustersum.steps.processes.shortlist", None)  # so not in this process
+    assert own.batch(iter(texts)) == expected

@@ -19,18 +19,18 @@ class Model:
     """The loaded parts of a bundle. A process keeps one for each bundle that it uses."""
 
     def __init__(self, bundle: Path, settings: Settings, threads: int, gpu: int = 0) -> None:
-        self._bundle, self._settings, self._threads, self._gpu = bundle, settings, threads, gpu
+        self.bundle, self._settings, self.threads, self._gpu = bundle, settings, threads, gpu
         self._table = TokenTable(bundle)
         self.static = StaticEncoder(self._table)
 
     @cached_property
     def transformer(self) -> TransformerEncoder:
         return TransformerEncoder.load(
-            self._bundle, self._table, self._settings, self._threads, self._gpu
+            self.bundle, self._table, self._settings, self.threads, self._gpu
         )
 
     def tokenizer_json(self) -> str:
-        return (self._bundle / "tokenizer.json").read_text(encoding="utf-8")
+        return (self.bundle / "tokenizer.json").read_text(encoding="utf-8")
 
 
 class Resources:

@@ -21,39 +21,38 @@ def best_set(
 
     `costs` has a row for each sentence and a column for each limit. `forced` go first.
     """
-    size = len(worth)
+    size, limited = len(worth), len(limits) > 0
     width = max(1, min(_WIDEST, _EFFORT // (size * max(1, min(most, size) // 4))))
-    # Sets of one size are compared by what they earn over the usual price of their room.
-    prices = _prices(worth, costs, limits)
-    taken, totals = np.zeros((1, size), bool), np.zeros(1)
-    gains, spent = worth[None], np.zeros((1, len(limits)))
-    best, best_total = taken[0], -np.inf
+    prices, pairs = _prices(worth, costs, limits), pairs.copy()
+    pairs.flat[:: size + 1] = -np.inf  # none is taken twice
+    sets, best, best_total = np.zeros((1, 0), int), list[int](), -np.inf
+    totals = worth[None].copy()  # of each set with each sentence
+    gains = worth[None]
     for step in range(min(most, size)):
-        closed = taken
-        if len(limits):
-            closed = closed | (spent[:, None] + costs > limits).any(axis=2)
-        if due := step < len(forced) and not closed[:, forced[step]].all():
-            closed = closed | (np.arange(size) != forced[step])
-        extended = np.where(closed, -np.inf, totals[:, None] + gains).ravel()
-        winner = int(extended.round(6).argmax())
-        if extended[winner] == -np.inf:
+        if limited:
+            totals[(costs[sets].sum(axis=1)[:, None] + costs > limits).any(axis=2)] = -np.inf
+        if due := step < len(forced) and totals[:, forced[step]].max() > -np.inf:
+            totals[:, np.arange(size) != forced[step]] = -np.inf
+        promise = totals.round(6)
+        parent, added = divmod(int(promise.argmax()), size)
+        if (total := totals[parent, added]) == -np.inf:
             break
-        if extended[winner] > best_total or due or not len(limits):
-            best, best_total = taken[winner // size].copy(), extended[winner]
-            best[winner % size] = True
+        if total > best_total or due or not limited:
+            best, best_total = [*sets[parent].tolist(), added], total
         if step + 1 == most:
             break
-        promise = (
-            extended - ((taken @ prices)[:, None] + prices).ravel() if len(limits) else extended
-        )
+        if limited:  # sets are compared by what they earn over the usual price of their room
+            promise = (totals - prices[sets].sum(axis=1)[:, None] - prices).round(6)
+        order = (-promise.ravel()).argsort(kind="stable")
+        values = promise.take(order)
         # One set is reached in several orders, always with the same total.
-        values, places = np.unique(-promise.round(6), return_index=True)
-        places = places[:width][values[:width] < np.inf]
-        parents, added = np.divmod(places, size)
-        taken, totals = taken[parents], extended[places]
-        taken[np.arange(len(added)), added] = True
-        gains, spent = gains[parents] + pairs[added], spent[parents] + costs[added]
-    return best.nonzero()[0].tolist()
+        fresh = values > -np.inf
+        fresh[1:] &= values[1:] != values[:-1]
+        parents, others = np.divmod(order[fresh][:width], size)
+        sets = np.concatenate([sets[parents], others[:, None]], axis=1)
+        gains = gains[parents] + pairs[others]
+        totals = totals[parents, others, None] + gains
+    return sorted(best)
 
 
 def topped_up(

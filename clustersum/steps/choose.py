@@ -15,7 +15,8 @@ from clustersum.selection.budget import UNLIMITED, Budget
 from clustersum.selection.search import best_set, longest_run, topped_up, worth_of
 from clustersum.steps.options import Options, options_of, room_in
 from clustersum.steps.resources import Resources
-from clustersum.text.words import is_chinese
+from clustersum.text.patterns import flags
+from clustersum.text.words import HAS_HAN
 
 _TO_CLUSTER = 40
 _RUNNERS_UP, _OF_A_TOPIC = 2, 6
@@ -155,13 +156,12 @@ def _with_runners_up(
     features: Features, start: int, options: Options, picks: list[int], others: list[int]
 ) -> Choice:
     """Only where two picks may say the same. Static vectors cannot tell a translation."""
-    rows = options.rows + start
-    vectors, ties = features.sketch[rows], options.terms.ties
+    vectors, ties = features.sketch[options.rows + start], options.terms.ties
     overlap = np.sqrt(np.maximum(ties[_REPEAT], ties[_LIKENESS]))
     alike = vectors @ vectors.T + _OVERLAP * (overlap + overlap.T) > _ALIKE
-    chinese = np.array([is_chinese(features.normalized[row]) for row in rows.tolist()])
-    alike |= chinese[:, None] != chinese
-    np.fill_diagonal(alike, False)
+    han = flags(HAS_HAN.search, options.texts)
+    alike |= han[:, None] != han
+    alike.flat[:: len(han) + 1] = False
     if not alike[picks][:, picks].any():
         return Choice(options.rows[picks].tolist(), len(picks))
     safe = options.safe_beside(picks)

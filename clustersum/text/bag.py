@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import chain, count, pairwise
+from itertools import count, pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from clustersum.memo import Memo
 from clustersum.segments import Segments
-from clustersum.text.words import terms
+from clustersum.text.patterns import ARROW_FROM
+from clustersum.text.words import spaced_terms, terms
 
 _BITS = 28  # for a word's place, so that two numbers sort as one
 _MASK = (1 << _BITS) - 1
@@ -41,13 +42,8 @@ class Bag:
     def __init__(self, normalized: Sequence[str], sizes: Sequence[int] | None = None) -> None:
         """`sizes` are the texts' numbers of sentences."""
         self.size, self.texts = len(normalized), Segments(sizes or [len(normalized)])
-        sentences = [terms(sentence) or [""] for sentence in normalized]
-        self._lengths = np.fromiter(map(len, sentences), np.intp, self.size)
-        rows = np.arange(self.size).repeat(self._lengths)
-        written, singulars = _numbering(), _numbering()
-        forms = np.fromiter(
-            map(written.__getitem__, chain.from_iterable(sentences)), np.intp, len(rows)
-        )
+        written, forms, self._lengths = _cut(normalized)
+        rows, singulars = np.arange(self.size).repeat(self._lengths), _numbering()
         spelled = np.array([singulars[_SINGULARS[word]] for word in written])[forms]
         self.vocabulary = dict(singulars)
 
@@ -130,3 +126,18 @@ class Bag:
 
 def _numbering() -> dict[str, int]:
     return defaultdict(count().__next__)
+
+
+def _cut(normalized: Sequence[str]) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """The distinct terms, the number of each running one, and how many each sentence has."""
+    spaced = list(map(spaced_terms, normalized))
+    if len(spaced) < ARROW_FROM:
+        sentences, numbers = [own.split() or [b""] for own in spaced], _numbering()
+        forms = np.array([numbers[term.decode()] for own in sentences for term in own])
+        return list(numbers), forms, np.array(list(map(len, sentences)))
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    lists = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(pa.array(spaced, pa.string())))
+    coded = lists.flatten().dictionary_encode()
+    return coded.dictionary.to_pylist(), coded.indices.to_numpy(), lists.value_lengths().to_numpy()

@@ -76,7 +76,8 @@ def read_document(
     identities, lines = list(map(identity, normalized)), prose.replace(BREAK, "\n")
     opens = [True, *("\n" in lines[one[1] : other[0]] for one, other in pairwise(spans))]
     speakers = _speakers(view, spans, opens, turns) if turns else [""] * len(spans)
-    words = list(map(count_words, map(add, speakers, texts)))
+    read = map(add, speakers, texts)  # tidy, so that its spaces count its words
+    words = [own.count(" ") + 1 if own.isascii() else count_words(own) for own in read]
     courtesies = list(map(is_courtesy, normalized)) if conversational else [False] * len(spans)
     rows = list(range(len(spans)))
     columns: list[Any] = [spans, texts, speakers, normalized, identities, words, opens, courtesies]

@@ -6,7 +6,7 @@ from itertools import repeat
 
 import numpy as np
 
-_MANY = 200  # sentences; fewer do not repay Arrow's compiling of a pattern
+ARROW_FROM = 200  # sentences; fewer repay neither loading Arrow nor its compiling of a pattern
 
 
 def flags(test: Callable[[str], object], texts: Sequence[str]) -> np.ndarray:
@@ -24,7 +24,7 @@ class Cue:
         self.search, self._pattern = re.compile(pattern, re.ASCII).search, pattern
 
     def found_in(self, texts: Sequence[str]) -> np.ndarray:
-        if len(texts) < _MANY:
+        if len(texts) < ARROW_FROM:
             return flags(self.search, texts)
         import pyarrow as pa
         import pyarrow.compute as pc

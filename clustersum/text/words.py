@@ -77,12 +77,18 @@ def identity(normalized: str) -> str:
 def terms(normalized: str) -> list[str]:
     """Lower-case words without punctuation; Chinese is cut by jieba's dictionary."""
     if normalized.isascii():
-        return normalized.encode().translate(_ASCII_TO_TERMS).decode().split()
+        return spaced_terms(normalized).decode().split()
     if HAS_HAN.search(normalized):
         import rjieba  # loads its dictionary, which English alone never needs
 
         return list(filter(str.isalnum, rjieba.cut(normalized.lower())))
     return _TERM.findall(normalized.lower())
+
+
+def spaced_terms(normalized: str) -> bytes:
+    if normalized.isascii():
+        return normalized.encode().translate(_ASCII_TO_TERMS)
+    return " ".join(terms(normalized)).encode()
 
 
 def is_chinese(text: str) -> bool:

@@ -36,7 +36,7 @@ def test_examples_run(file, spark, command, tmp_path, monkeypatch, capsys):
 
 
 def run_line(command, line):
-    line = line.replace("spark-submit jobs/summarize.py", "clustersum summarize")
+    line = re.sub(r"spark-submit jobs/(\w+)\.py", r"clustersum \1", line)
     program, *arguments = shlex.split(line, comments=True)
     assert program.endswith("clustersum")
     result = command(*arguments)

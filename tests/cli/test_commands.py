@@ -40,7 +40,7 @@ def test_wrong_settings_are_refused_before_spark_starts(
     command, tmp_path, monkeypatch, options, words
 ):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("clustersum.cli.summarize.spark_session", None)
+    monkeypatch.setattr("clustersum.cli.jobs.spark_session", None)
     (tmp_path / "wrong.toml").write_text("ration = 0.2")
     assert command("summarize", "--input", "a", "--output", "b", *options).refused(*words)
 

@@ -49,3 +49,10 @@ def test_version_1_killed_between_its_renames(night, out):
         (run / marker).touch()
     night("--mode", "update", id=["new"], text=["Hi."])
     assert len(read_rows(out)) == 9
+
+
+def test_stored_stories_open(spark, command, out, tmp_path):
+    shutil.copytree(STORED / "stories-2", out)
+    page, sample = tmp_path / "briefing.html", ROOT / "examples/sample.jsonl"
+    assert command("report", out, "--input", sample, "--html", page).code == 0
+    assert "3 sources" in page.read_text(encoding="utf-8")

@@ -18,10 +18,10 @@ from clustersum.steps.options import options_of, room_in
 from clustersum.steps.resources import Resources
 from clustersum.text.words import normalize
 
-_WIDTH, _SPARE = 1.0, 3  # so many for each pick, and so many more
+_SPARE = 3
 _NAMING = 3  # sentences, as the budget may cut the name from one
 _FOREIGN = 200  # only the transformer can match these to a query
-_OF_EACH_TEXT = 2
+_FEW_TEXTS = 3  # where there are more, a short summary needs little from each
 # A long summary is read for its facts, so the words that the texts agree on count for more.
 _AGREED, _SHORT, _LONG = 2.0, 4, 12  # their weight, and sentences
 
@@ -99,14 +99,13 @@ def _offers(
         [rows] = contenders(described[0], saliences[0], topics, allowed[0], [room])
         yield _Offer(np.union1d(rows, np.array(needed[0], int)), topics[0], 0, query)
         return
-    news = news_of(described, saliences, allowed, int(_WIDTH * room + _SPARE))
     weight = _AGREED * np.interp(room, (_SHORT, _LONG), (0, 1))
+    ample = len(numbers) <= _FEW_TEXTS or room > _SHORT
+    news = news_of(described, saliences, allowed, room + _SPARE * ample)
     for n, features in enumerate(described):
         taken = np.isfinite(news[n])
         for merits in (saliences[n].scores.round(5), features.real):  # its best, and its opening
-            best = np.where(allowed[n], -1.0 * merits, np.inf).argsort(kind="stable")[
-                :_OF_EACH_TEXT
-            ]
+            best = np.where(allowed[n], -1.0 * merits, np.inf).argsort(kind="stable")[: 1 + ample]
             taken[[*best[allowed[n][best]], *needed[n]]] = True
         rows = taken.nonzero()[0]
         sizes = features.lengths[rows] / features.usual_words if budget else 1

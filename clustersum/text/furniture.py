@@ -10,7 +10,8 @@ from clustersum.text.words import count_words, normalize
 
 # These patterns read normalized text.
 _START = re.compile(
-    r"[>▲△]|□ ?(?:本报)?记者|\[?!\[|\W*(?:(?:From|To|Cc|Sent|Date|Subject|Tel): |On .{8,100} wrote:|FILE ?[-–—:] "
+    r"[>▲△]|□ ?(?:本报)?记者"
+    r"|\[?!\[|\W*(?:(?:From|To|Cc|Sent|Date|Subject|Tel): |On .{8,100} wrote:|FILE ?[-–—:] "
     r"|Buy Photo|Sent from my|An artist's impression"
     r"|(?:By|BY) [A-Z][\w.'-]+(?: [A-Z][\w.'-]+){1,2}(?:\W*$| ?[,|]| (?:and|for|in) [A-Z])"
     r"|(?i:(?:photo(?:graph)?s?|images?|pictures?|video|credits?|source|caption|related"

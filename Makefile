@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 READY := .venv/ready
 
-.PHONY: setup java run test lint bench quality reading verdicts salience docs dist check-dist check-install check-spark check-tables check-faults clean
+.PHONY: setup java run test lint bench quality reading verdicts salience docs dist check-cluster check-dist check-install check-spark check-tables check-faults clean
 
 setup: $(READY) java
 
@@ -62,8 +62,13 @@ salience: setup
 docs: $(READY)
 	$(BIN)/python scripts/settings_page.py > docs/settings.md
 
+# make dist [CONFIG="one.toml other.toml"] [TORCH=cuda]: see docs/clusters.md
 dist: $(READY)
-	scripts/pack_environment.sh
+	TORCH=$(TORCH) scripts/pack_environment.sh $(or $(CONFIG),conf/nightly.toml)
+
+# make check-cluster [ARGS="-k s3"]
+check-cluster: setup
+	$(BIN)/python -m pytest --verbose --capture=no tests/cluster $(ARGS)
 
 check-dist: setup dist build/sample.parquet
 	scripts/check_dist.sh

@@ -2,11 +2,14 @@
 
 Each run writes a file of its own and then looks for others'. Of two runs, at least one sees the
 other. A file whose process is gone, or that has not been rewritten for a minute, is removed.
+Another machine's file is watched until it is rewritten or expires: a driver that its cluster
+restarts finds its predecessor's, only seconds old.
 """
 
 import json
 import os
 import socket
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -21,7 +24,8 @@ from clustersum.spark.hadoop_path import HadoopPath
 
 _HEARTBEAT_SECONDS = 5
 STALE_SECONDS = 60
-_YIELD_SECONDS = 2
+_YIELD_SECONDS = 3
+_POLL_SECONDS = 0.5
 
 
 @contextmanager
@@ -43,6 +47,7 @@ def locked(folder: HadoopPath, run_id: str, jvm_pid: int) -> Iterator["Lock"]:
 class Lock:
     def __init__(self, file: HadoopPath, folder: HadoopPath, owner: dict[str, Any]) -> None:
         self.file, self._folder, self._owner = file, folder, json.dumps(owner)
+        self._seen: dict[str, tuple[float, bool | None]] = {}  # its first time, and _is_running
 
     def acquire(self) -> None:
         self.file.write(self._owner)
@@ -53,15 +58,27 @@ class Lock:
             raise
 
     def _wait_for_others(self) -> None:
-        deadline = time.monotonic() + _YIELD_SECONDS
-        while others := self._live_others():
-            # Of two that start together, the later name yields and the earlier waits for that.
-            if others[0].name < self.file.name or time.monotonic() > deadline:
-                raise OutputLockedError(
-                    f"run {others[0].name} is writing this output; wait for it to end "
-                    f"(a dead run's lock expires within {STALE_SECONDS} seconds)"
+        deadline, told = None, False
+        while others := self._others():
+            if live := [name for name, alive in others.items() if alive]:
+                # Of two that start together, the later name yields and the earlier waits for that.
+                deadline = deadline or time.monotonic() + _YIELD_SECONDS
+                if live[0] < self.file.name or time.monotonic() > deadline:
+                    raise OutputLockedError(
+                        f"run {live[0]} is writing this output; wait for it to end"
+                    )
+            elif not told:
+                told = True
+                print(
+                    f"waiting up to {STALE_SECONDS} seconds to see whether run {min(others)} lives",
+                    file=sys.stderr,
+                    flush=True,
                 )
-            time.sleep(0.1)
+            self._pause()
+            self.file.write(self._owner)
+
+    def _pause(self) -> None:
+        time.sleep(_POLL_SECONDS)
 
     def is_held(self) -> bool:
         return self.file.exists()
@@ -77,25 +94,27 @@ class Lock:
                 if self.file.exists():
                     self.file.write(self._owner)
 
-    def _live_others(self) -> list[HadoopPath]:
+    def _others(self) -> dict[str, bool]:
+        """Removes the dead. Of each other run, whether it has shown that it lives."""
         now = self.file.modified()  # the store's clock, not this machine's
-        live = []
+        others = {}
         for other in self._folder.children():
             if other.name == self.file.name:
                 continue
             try:
-                dead = now - other.modified() > STALE_SECONDS or _has_ended(other.read())
-            except ValueError:  # being rewritten
-                dead = False
+                modified = other.modified()
+                if other.name not in self._seen:
+                    self._seen[other.name] = modified, _is_running(other.read())
             except SPARK_ERRORS:
                 if other.exists():
                     raise
-                dead = True
-            if dead:
+                continue
+            first, running = self._seen[other.name]
+            if running is False or now - modified > STALE_SECONDS:
                 other.delete()
             else:
-                live.append(other)
-        return live
+                others[other.name] = running or modified != first
+        return others
 
 
 def _host() -> str:
@@ -104,15 +123,19 @@ def _host() -> str:
     return f"{socket.gethostname()} {psutil.boot_time():.0f} {namespace}"
 
 
-def _has_ended(stored: bytes) -> bool:
-    owner = json.loads(stored)
-    if owner["host"] != _host():
-        return False
+def _is_running(stored: bytes) -> bool | None:
+    """None where only its heartbeat can tell."""
     try:
-        return any(
-            psutil.Process(pid).status() == psutil.STATUS_ZOMBIE for pid in owner["processes"]
+        owner = json.loads(stored)
+    except ValueError:  # being rewritten
+        return None
+    if owner["host"] != _host():
+        return None
+    try:
+        return all(
+            psutil.Process(pid).status() != psutil.STATUS_ZOMBIE for pid in owner["processes"]
         )
     except psutil.NoSuchProcess:
-        return True
-    except psutil.AccessDenied:
         return False
+    except psutil.AccessDenied:
+        return None

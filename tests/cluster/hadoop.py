@@ -16,6 +16,7 @@ from tests.corpora import read_rows
 _JARS = (
     "org.apache.hadoop:hadoop-client-minicluster:3.5.0",
     "junit:junit:4.13.2",
+    "org.bouncycastle:bcpkix-jdk18on:1.82",
     "org.mockito:mockito-core:4.11.0",
     "org.junit.jupiter:junit-jupiter-api:5.10.2",
     "org.slf4j:slf4j-simple:1.7.36",
@@ -40,6 +41,8 @@ _SETTINGS = {
     "yarn.nodemanager.user-home-dir": "/dev/null/home",  # even root cannot write there
     "yarn.nodemanager.env-whitelist": "JAVA_HOME,PATH,SPARK_LOCAL_IP,CLUSTERSUM_TRIAL",
 }
+# What Hadoop's own script runs for `hdfs dfs`.
+_HDFS = '#!/bin/sh\nshift\nexec spark-class org.apache.hadoop.fs.FsShell "$@"\n'
 _PROPERTY = "<property><name>{}</name><value>{}</value></property>"
 _ADDRESSES = ("", "scheduler.", "resource-tracker.", "admin.", "webapp.")
 
@@ -53,7 +56,9 @@ def minicluster(folder):
         *("-cp", ":".join(map(str, jars)), "py4j.GatewayServer", "--enable-auth", 0),
     )
     with Program(java, folder) as program:
-        port, token = program.wait_for(lambda: re.search(r"(?m)^(\d+)\n(.+)\n", program.log)).groups()
+        port, token = program.wait_for(
+            lambda: re.search(r"(?m)^(\d+)\n(.+)\n", program.log)
+        ).groups()
         parameters = GatewayParameters(port=int(port), auth_token=token)
         gateway = JavaGateway(gateway_parameters=parameters)
         try:
@@ -82,12 +87,22 @@ class Hadoop:
         assert self._yarn.waitForNodeManagersToConnect(60_000)
         program.require_loopback()
 
-        self.conf = folder / "conf"
-        self.conf.mkdir()
+        self.conf, self.programs = folder / "conf", folder / "bin"
+        for made in (self.conf, self.programs):
+            made.mkdir()
+        (self.programs / "hdfs").write_text(_HDFS)
+        (self.programs / "hdfs").chmod(0o755)
         given = addresses | {"fs.defaultFS": self.files.getUri().toString(), "dfs.replication": 1}
         entries = "".join(_PROPERTY.format(*entry) for entry in given.items())
         for name in ("core-site.xml", "yarn-site.xml"):
             (self.conf / name).write_text(f"<configuration>{entries}</configuration>")
+
+    def spark_defaults(self):
+        return {
+            "spark.yarn.jars": f"local:{SPARK_HOME}/jars/*",
+            "spark.yarn.appMasterEnv.HF_HUB_OFFLINE": 1,
+            "spark.executorEnv.HF_HUB_OFFLINE": 1,
+        }
 
     def _class(self, name):
         return getattr(self._jvm, f"org.apache.hadoop.{name}")

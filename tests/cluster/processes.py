@@ -86,12 +86,13 @@ class Program:
                     found += [process, *process.children(recursive=True)]
         return list(dict.fromkeys(found))
 
-    def members(self, word):
-        """Those with this word in their command line."""
+    def members(self, word, name=""):
+        """Those with an argument that ends in `word`."""
         found = []
         for process in self.family():
             with suppress(psutil.Error):
-                if any(argument.endswith(word) for argument in process.cmdline()):
+                fits = any(argument.endswith(word) for argument in process.cmdline())
+                if fits and process.name().startswith(name):
                     found.append(process)
         return found
 

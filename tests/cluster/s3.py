@@ -16,7 +16,7 @@ from tests.cluster.fetch import conda_program, maven_jars
 from tests.cluster.processes import Program, free_ports
 
 _KEY, _SECRET, _REGION = "trial", "trial-secret", "us-east-1"
-_SDK = ("s3", "s3-transfer-manager", "sts", "kms", "apache-client", "netty-nio-client")
+_SDK = ("s3", "s3-transfer-manager", "sts", "apache-client", "netty-nio-client")
 _ALONE = (  # they would bring the SDK's whole bundle
     "org.apache.hadoop:hadoop-aws:3.5.0",
     "software.amazon.s3.analyticsaccelerator:analyticsaccelerator-s3:1.3.1",

@@ -23,11 +23,11 @@ _SMALL = {
 }
 
 
-def documented(heading, language="sh"):
-    """The first such block under this heading."""
+def documented(heading, language="sh", number=0):
+    """A block under this heading."""
     page = (ROOT / "docs/clusters.md").read_text("utf-8")
     section = re.search(rf"^#+ {heading}\n(.*?)(?=^##|\Z)", page, re.DOTALL | re.MULTILINE)[1]
-    return re.search(rf"```{language}\n(.*?)```", section, re.DOTALL)[1]
+    return re.findall(rf"```{language}\n(.*?)```", section, re.DOTALL)[number]
 
 
 class Site:
@@ -52,7 +52,9 @@ class Site:
     def configure(self, **settings):
         """Changes these keys of conf/nightly.toml."""
         file = self.folder / "conf/nightly.toml"
-        kept = [line for line in file.read_text().splitlines() if line.split(" =")[0] not in settings]
+        kept = [
+            line for line in file.read_text().splitlines() if line.split(" =")[0] not in settings
+        ]
         file.write_text("\n".join([*kept, *(f"{k} = {v!r}" for k, v in settings.items()), ""]))
 
     def run(self, script, **variables):

@@ -58,16 +58,17 @@ class Lock:
             raise
 
     def _wait_for_others(self) -> None:
-        deadline, told = None, False
+        deadlines: dict[str, float] = {}
+        told = False
         while others := self._others():
-            if live := [name for name, alive in others.items() if alive]:
+            for name in (name for name, alive in others.items() if alive):
                 # Of two that start together, the later name yields and the earlier waits for that.
-                deadline = deadline or time.monotonic() + _YIELD_SECONDS
-                if live[0] < self.file.name or time.monotonic() > deadline:
+                deadline = deadlines.setdefault(name, time.monotonic() + _YIELD_SECONDS)
+                if name < self.file.name or time.monotonic() > deadline:
                     raise OutputLockedError(
-                        f"run {live[0]} is writing this output; wait for it to end"
+                        f"run {name} is writing this output; wait for it to end"
                     )
-            elif not told:
+            if not (told or any(others.values())):
                 told = True
                 print(
                     f"waiting up to {STALE_SECONDS} seconds to see whether run {min(others)} lives",

@@ -1,4 +1,4 @@
-"""Trials on real clusters and stores. They run only when this folder is named: make check-cluster."""
+"""Trials on real clusters and stores. They run only when their folder is named."""
 
 import hashlib
 import signal

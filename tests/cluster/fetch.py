@@ -1,8 +1,9 @@
-"""Fetches jars and programs into build/cluster, once. Both clients verify checksums."""
+"""Fetches jars and programs into build/cluster, once. Each client verifies checksums."""
 
 import hashlib
 import shutil
 import subprocess
+import sys
 
 from tests.corpora import ROOT
 
@@ -48,6 +49,16 @@ def conda_program(package, name):
         subprocess.run([tool, "create", "-qy", "--prefix", folder, *channel, package], check=True)
         (folder / "ready").touch()
     return folder / "bin" / name
+
+
+def python_environment(*requirements):
+    """Its bin folder."""
+    folder = STORE / f"python-{hashlib.sha256(repr(requirements).encode()).hexdigest()[:12]}"
+    if not (folder / "ready").exists():
+        subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
+        subprocess.run([folder / "bin/pip", "install", "--quiet", *requirements], check=True)
+        (folder / "ready").touch()
+    return folder / "bin"
 
 
 def _tool(*names):

@@ -23,11 +23,11 @@ _SMALL = {
 }
 
 
-def documented(heading, language="sh", number=0):
-    """A block under this heading."""
+def documented(heading, language="sh"):
+    """The first such block under this heading."""
     page = (ROOT / "docs/clusters.md").read_text("utf-8")
     section = re.search(rf"^#+ {heading}\n(.*?)(?=^##|\Z)", page, re.DOTALL | re.MULTILINE)[1]
-    return re.findall(rf"```{language}\n(.*?)```", section, re.DOTALL)[number]
+    return re.search(rf"```{language}\n(.*?)```", section, re.DOTALL)[1]
 
 
 class Site:

@@ -76,7 +76,7 @@ def test_executors_that_come_late_stall_and_are_lost(cluster, site, summarizer):
 
     # A machine goes, with its shuffle files. Then the last executor dies, and is replaced.
     workers[0].kill()
-    kill(*workers[1].members(EXECUTOR))
+    kill(*workers[1].members(EXECUTOR, "java"))
     run.succeed()
 
     assert len(events(log, "ExecutorRemoved")) >= 2

@@ -16,6 +16,7 @@ _FILE = re.compile(
     r"(?:reading file|footer for file:|schema of file|for file:?) (\w+:/\S+?)[.:;]?(?:\s|$)"
 )
 _OUR_ERROR = re.compile(r"clustersum\.errors\.UsageError: (.*)")
+_NO_ENVIRONMENT = re.compile(r"ModuleNotFoundError: No module named|Cannot run program .*python")
 _NO_FILESYSTEM = ("No FileSystem for scheme", "FileSystem not found")
 # Decoders also pass on a store's exceptions, so only the innermost one counts.
 _BAD_BYTES = re.compile(
@@ -78,5 +79,12 @@ def _explain(error: Exception) -> ClustersumError:
     if any(sign in everything for sign in _NO_FILESYSTEM):
         return UsageError(
             f"{cause}; add that store's Hadoop connector with spark-submit --packages"
+        )
+    if "UnknownStoreException" in everything:
+        return UsageError(f"the store has no such bucket ({cause}); check the path")
+    if _NO_ENVIRONMENT.search(everything):
+        return UsageError(
+            f"the executors lack the Python environment ({cause}); ship the archive of make dist "
+            "as docs/clusters.md shows"
         )
     return ClustersumError(f"Spark or the store failed ({cause}); --spark-log warn shows more")

@@ -138,3 +138,10 @@ def test_the_cost_of_a_small_night_on_a_long_history(store, site):
     assert long["LIST"] <= short["LIST"] + 10
     assert long.total() - short.total() <= 6 * files
     assert read_long - read_short < 0.1 * more
+
+
+def test_a_mistyped_bucket_is_refused(store, site):
+    command = documented("Object stores").replace("s3a://lake/articles", "s3a://laek/articles")
+    run = site.run(command, DAY=day(0))
+    assert run.finish() == 2, run.tail
+    assert "laek" in run.log.splitlines()[-1]

@@ -7,7 +7,7 @@ from tests.cluster.processes import Program, free_ports, kill
 from tests.cluster.submitting import documented
 from tests.corpora import article, last_record, read_rows, write_articles
 
-EXECUTOR = "CoarseGrainedExecutorBackend"
+EXECUTOR, PYTHON = "CoarseGrainedExecutorBackend", "pyspark.daemon"
 
 
 class Standalone:
@@ -15,18 +15,19 @@ class Standalone:
         self._site, self._stack = site, stack
         [port] = free_ports(1)
         self.url = f"spark://127.0.0.1:{port}"
-        self.master = self._start("master.Master", "--port", port)
+        self.master = self._start("master.Master", "127.0.0.1", "--port", port)
         self.master.wait_for(lambda: "ALIVE" in self.master.log)
 
-    def add_worker(self):
+    def add_worker(self, host):
+        """Spark speculates only on another host, so each has its own loopback address."""
         room = ("--cores", 1, "--memory", "2g", "--work-dir", self._site.folder / "work")
-        return self._start("worker.Worker", *room, self.url)
+        return self._start("worker.Worker", host, *room, self.url)
 
-    def _start(self, name, *options):
-        program = ("spark-class", f"org.apache.spark.deploy.{name}", "--host", "127.0.0.1")
+    def _start(self, name, host, *options):
+        program = ("spark-class", f"org.apache.spark.deploy.{name}", "--host", host)
         no_rest = {"SPARK_MASTER_OPTS": "-Dspark.master.rest.enabled=false"}
         arguments = (*program, "--webui-port", 0, *options)
-        environment = self._site.environment | no_rest
+        environment = self._site.environment | no_rest | {"SPARK_LOCAL_IP": host}
         return self._stack.enter_context(Program(arguments, self._site.folder, environment))
 
 
@@ -44,7 +45,7 @@ def events(folder, kind):
 def test_executors_that_come_late_stall_and_are_lost(cluster, site, summarizer):
     source, out = write_articles(site.folder / "in.parquet", 120), site.folder / "out"
     (log := site.folder / "events").mkdir()
-    site.configure(preset="fast", input=str(source), output=str(out), part_megabytes=0.001)
+    site.configure(preset="fast", input=str(source), output=str(out), part_megabytes=0.0005)
     site.scale_down(
         {
             "spark.dynamicAllocation.enabled": "true",
@@ -59,24 +60,20 @@ def test_executors_that_come_late_stall_and_are_lost(cluster, site, summarizer):
     )
     run = site.run(documented("Standalone"), MASTER=cluster.url)
     run.wait_for(lambda: "waiting for executors" in run.log)
-    workers = [cluster.add_worker(), cluster.add_worker()]
+    first = cluster.add_worker("127.0.0.2")
 
-    def parts():
-        return len(list(site.folder.glob(".out.clustersum/parts/*/*/_finished")))
-
-    run.wait_for(lambda: parts() and all(w.members("pyspark.daemon") for w in workers))
-    for program in (run, cluster.master, *workers):
-        program.require_loopback()
-
-    # Only a speculative copy on the other machine can end a task that these are given.
-    for process in workers[0].members("pyspark.daemon"):
+    # Its first task stalls, and only a speculative copy on a second machine can end that.
+    run.wait_for(lambda: len(first.members(PYTHON)) > 1)
+    for process in first.members(PYTHON):
         process.suspend()
-    before = parts()
-    run.wait_for(lambda: parts() > before + 1)
+    second = cluster.add_worker("127.0.0.3")
+    run.wait_for(lambda: list(site.folder.glob(".out.clustersum/parts/*/*/_finished")))
 
     # A machine goes, with its shuffle files. Then the last executor dies, and is replaced.
-    workers[0].kill()
-    kill(*workers[1].members(EXECUTOR, "java"))
+    for program in (run, cluster.master, first, second):
+        program.require_loopback()
+    first.kill()
+    kill(*second.members(EXECUTOR, "java"))
     run.succeed()
 
     assert len(events(log, "ExecutorRemoved")) >= 2

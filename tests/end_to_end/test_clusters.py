@@ -3,6 +3,7 @@ import shutil
 import sys
 
 import psutil
+import pytest
 
 from clustersum.config import load_settings
 from clustersum.encoding.bundle import prepare_bundle
@@ -97,3 +98,14 @@ def test_summarize_under_spark_connect(start, summarizer, tmp_path):
     assert run.finish() == 0, run.log
     found = {row["id"]: row["summary"] for row in read_rows(tmp_path / "out") if row["summary"]}
     assert found == {name: summarizer(sentences=2)(text).summary for name, text in TEXTS.items()}
+
+
+@pytest.mark.parametrize("python", ["./environment/bin/python", os.path.realpath(sys.executable)])
+def test_executors_without_the_archive_are_a_wrong_setting(start, tmp_path, python):
+    source = write_articles(tmp_path / "in.parquet", 2)
+    job = (ROOT / "jobs/summarize.py", "--input", source, "--output", tmp_path / "out")
+    run = start(
+        "spark-submit", "--master", "local[1]", *job, "--preset", "fast", PYSPARK_PYTHON=python
+    )
+    assert run.finish() == 2, run.log
+    assert "make dist" in run.log.splitlines()[-1]

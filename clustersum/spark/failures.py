@@ -17,6 +17,7 @@ _FILE = re.compile(
 )
 _OUR_ERROR = re.compile(r"clustersum\.errors\.UsageError: (.*)")
 _NO_ENVIRONMENT = re.compile(r"ModuleNotFoundError: No module named|Cannot run program .*python")
+_NO_BUCKET = re.compile(r"UnknownStoreException: .*?\w+://([\w.-]+)")
 _NO_FILESYSTEM = ("No FileSystem for scheme", "FileSystem not found")
 # Decoders also pass on a store's exceptions, so only the innermost one counts.
 _BAD_BYTES = re.compile(
@@ -80,8 +81,8 @@ def _explain(error: Exception) -> ClustersumError:
         return UsageError(
             f"{cause}; add that store's Hadoop connector with spark-submit --packages"
         )
-    if "UnknownStoreException" in everything:
-        return UsageError(f"the store has no such bucket ({cause}); check the path")
+    if bucket := _NO_BUCKET.search(everything):
+        return UsageError(f"the store has no bucket {bucket[1]}; check the path and the endpoint")
     if _NO_ENVIRONMENT.search(everything):
         return UsageError(
             f"the executors lack the Python environment ({cause}); ship the archive of make dist "

@@ -1,6 +1,7 @@
 import os
 import shutil
 import sys
+import venv
 
 import psutil
 import pytest
@@ -100,8 +101,10 @@ def test_summarize_under_spark_connect(start, summarizer, tmp_path):
     assert found == {name: summarizer(sentences=2)(text).summary for name, text in TEXTS.items()}
 
 
-@pytest.mark.parametrize("python", ["./environment/bin/python", os.path.realpath(sys.executable)])
-def test_executors_without_the_archive_are_a_wrong_setting(start, tmp_path, python):
+@pytest.mark.parametrize("name", ["absent", "bare"])
+def test_executors_without_the_archive_are_a_wrong_setting(start, tmp_path, name):
+    venv.create(tmp_path / "bare", symlinks=True)
+    python = tmp_path / name / "bin/python"
     source = write_articles(tmp_path / "in.parquet", 2)
     job = (ROOT / "jobs/summarize.py", "--input", source, "--output", tmp_path / "out")
     run = start(

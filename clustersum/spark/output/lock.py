@@ -104,12 +104,12 @@ class Lock:
                 continue
             try:
                 modified = other.modified()
-                if other.name not in self._seen:
-                    self._seen[other.name] = modified, _is_running(other.read())
             except SPARK_ERRORS:
                 if other.exists():
                     raise
                 continue
+            if other.name not in self._seen:
+                self._seen[other.name] = modified, _is_running(other)
             first, running = self._seen[other.name]
             if running is False or now - modified > STALE_SECONDS:
                 other.delete()
@@ -124,11 +124,11 @@ def _host() -> str:
     return f"{socket.gethostname()} {psutil.boot_time():.0f} {namespace}"
 
 
-def _is_running(stored: bytes) -> bool | None:
+def _is_running(lock: HadoopPath) -> bool | None:
     """None where only its heartbeat can tell."""
     try:
-        owner = json.loads(stored)
-    except ValueError:  # being rewritten
+        owner = json.loads(lock.read())
+    except (ValueError, *SPARK_ERRORS):  # being rewritten, or its run died in doing that
         return None
     if owner["host"] != _host():
         return None

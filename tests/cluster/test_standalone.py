@@ -38,7 +38,7 @@ def cluster(site, archive):
 
 
 def events(folder, kind):
-    lines = (line for file in folder.glob("**/*app-*") if file.is_file() for line in file.open())
+    lines = (line for file in folder.glob("*/events_*") for line in file.read_text().splitlines())
     return [event for event in map(json.loads, lines) if event["Event"].endswith(kind)]
 
 

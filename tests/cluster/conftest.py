@@ -23,7 +23,11 @@ def pytest_ignore_collect(config):
 
 @pytest.fixture(scope="session", autouse=True)
 def _stops_services_when_terminated():
-    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    def interrupt(*_):
+        signal.signal(signal.SIGTERM, lambda *_: None)  # make passes on a second one
+        raise KeyboardInterrupt
+
+    earlier = signal.signal(signal.SIGTERM, interrupt)
     yield
     signal.signal(signal.SIGTERM, earlier)
 

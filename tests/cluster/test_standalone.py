@@ -52,6 +52,7 @@ def test_executors_that_come_late_stall_and_are_lost(cluster, site, summarizer):
             "spark.dynamicAllocation.executorIdleTimeout": "600s",
             "spark.speculation": "true",
             "spark.speculation.quantile": 0.5,
+            "spark.speculation.multiplier": 0.1,  # a first task includes unpacking the archive
             "spark.speculation.task.duration.threshold": "5s",
             "spark.eventLog.enabled": "true",
             "spark.eventLog.compress": "false",

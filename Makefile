@@ -69,6 +69,7 @@ dist: $(READY)
 # make check-cluster [ARGS="-k s3"]
 check-cluster: setup
 	$(BIN)/python -m pytest --verbose --capture=no tests/cluster $(ARGS)
+	$(if $(ARGS),,$(MAKE) check-tables)
 
 check-dist: setup dist build/sample.parquet
 	scripts/check_dist.sh

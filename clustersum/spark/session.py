@@ -41,6 +41,7 @@ _DEFAULTS = {
     "spark.sql.inMemoryColumnarStorage.batchSize": "256",
     "spark.sql.execution.arrow.maxBytesPerBatch": str(16 << 20),
     "spark.sql.sources.parallelPartitionDiscovery.parallelism": "32",  # not a task for each file
+    "spark.hadoop.fs.s3a.input.stream.type": "classic",  # the newer one fetches small files whole
     "spark.broadcast.compress": "false",  # weights do not compress
 }
 _LOCAL_DEFAULTS = {

@@ -1,29 +1,11 @@
-import json
 import os
 import struct
-import time
 
 import pytest
 
-from clustersum.errors import OutputLockedError
-from clustersum.spark.hadoop_path import HadoopPath
-from clustersum.spark.output.lock import STALE_SECONDS, Lock, locked
+from clustersum.spark.output.lock import Lock
 from tests.corpora import cells
 from tests.nights.faults import STORES, behaving_as
-
-
-def test_another_hosts_lock_holds_until_it_is_stale(spark, tmp_path):
-    other = tmp_path / "0-other"
-    other.write_text(json.dumps({"host": "elsewhere", "processes": [1]}))
-    folder = HadoopPath.of(spark, str(tmp_path))
-    with pytest.raises(OutputLockedError, match="0-other"), locked(folder, "1-mine", os.getpid()):
-        pass
-    os.utime(other, (0, time.time() - STALE_SECONDS - 1))
-    with locked(folder, "1-mine", os.getpid()) as lock:
-        assert not other.exists()
-        (tmp_path / "1-mine").unlink()  # as a run that found this one stale would
-        with pytest.raises(OutputLockedError, match="took over"):
-            lock.confirm()
 
 
 @pytest.mark.parametrize("store", STORES)

@@ -22,7 +22,7 @@ from clustersum.encoding.source import (
 from clustersum.errors import UsageError
 from clustersum.settings import Settings
 
-_LAYOUT = 2  # raise it when a conversion's result changes
+_LAYOUT = 3  # raise it when a conversion's result changes
 _SIZES = "sizes.json"
 _PACKED = "share/clustersum"  # in a Python environment: bundles that came with it
 _SHAPING = ("encoder", "layers", "combine", "pooling", "special_tokens", "max_tokens", "precision")

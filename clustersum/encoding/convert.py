@@ -59,7 +59,6 @@ def convert(source: Path, tokenizer_source: Path, settings: Settings, bundle: Pa
             ranges = onnx_graph.measure_ranges(model, lambda: _exercise(reference, table, probes))
             (bundle / "int8.onnx").write_bytes(build_graph(model, layers, ranges))
             (bundle / "fp32.onnx").write_bytes(build_graph(model, layers, None, halved=True))
-            (bundle / "saturation.onnx").write_bytes(onnx_graph.build_saturation_test())
         else:
             write_table(bundle, rows, tokenizer, exact=True)
             (bundle / "fp32.onnx").write_bytes(build_graph(model, layers, None))

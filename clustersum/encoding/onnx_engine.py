@@ -21,12 +21,7 @@ class OnnxEngine:
         onnxruntime.disable_telemetry_events()
         self._bundle = bundle
         self._table = table
-        self._int8 = None
-        if precision == "int8":
-            # Without VNNI the fast products saturate; slower, exact ones give the same vectors.
-            test = _session(bundle / "saturation.onnx")
-            total = test.run(None, {"tokens": np.full((1, 1, 2), 255, np.float32)})[0].item()
-            self._int8 = _session(bundle / "int8.onnx", exact_products=total != 2 * 255 * 127)
+        self._int8 = _session(bundle / "int8.onnx") if precision == "int8" else None
 
     @cached_property
     def _fp32(self) -> onnxruntime.InferenceSession:
@@ -47,12 +42,11 @@ class OnnxEngine:
         return values
 
 
-def _session(graph: Path, exact_products: bool = False) -> onnxruntime.InferenceSession:
+def _session(graph: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # several cores run several batches instead
     options.enable_mem_pattern = False  # it would keep a plan for every batch shape
     options.log_severity_level = 3
-    options.add_session_config_entry("session.x64quantprecision", str(int(exact_products)))
     return onnxruntime.InferenceSession(
         graph,
         options,

@@ -72,19 +72,15 @@ def build_graph(
     return graph.finish([op("Transpose", output, perm=[1, 0, 2]) for output in outputs])
 
 
-def build_saturation_test() -> bytes:
-    """A graph that gives 64770 only where the processor's int8 products are exact."""
-    graph = _Graph(None, None, False)
-    levels = graph.op("QuantizeLinear", "tokens", 1.0, np.uint8(0))
-    return graph.finish([graph.product(levels, 0, np.full((1, 2), 127, np.int8), np.ones(1))])
-
-
 def _array(parameter: torch.Tensor) -> np.ndarray:
     return parameter.detach().numpy()
 
 
 def _quantize(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    scales = np.maximum(np.abs(weight).max(axis=1), 1e-12) / 127
+    """Without VNNI, two neighbouring products are added in 16 bits. Here that cannot overflow."""
+    pairs = np.add.reduceat(weight, range(0, weight.shape[1], 2), axis=1)
+    peaks = np.maximum(np.abs(weight).max(axis=1), np.abs(pairs).max(axis=1))
+    scales = np.maximum(peaks, 1e-12) / 127
     return np.rint(weight / scales[:, None]).astype(np.int8), scales
 
 

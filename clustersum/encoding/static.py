@@ -9,8 +9,8 @@ from scipy.sparse import csr_array
 from clustersum.encoding.table import TokenTable
 
 _MOST_DIMENSIONS = 192  # more pick no better sentences, and halve the words that the cache holds
-_CACHE_BYTES = 64_000_000
-_WORDS_AT_ONCE, _ROWS_AT_ONCE = 30_000, 500
+_CACHE_BYTES = 32_000_000
+_WORDS_AT_ONCE, _ROWS_AT_ONCE, _NEW_AT_ONCE = 30_000, 500, 2000
 
 
 class StaticEncoder:
@@ -35,15 +35,22 @@ class StaticEncoder:
         return np.concatenate(vectors)
 
     def _word_vectors(self, words: Sequence[str]) -> np.ndarray:
-        if len(self._known) * self._width * 4 > _CACHE_BYTES:
+        if len(self._known) * self._width * 2 > _CACHE_BYTES:
             # Common words came early, so the first half is the one to keep.
             self._known = dict(islice(self._known.items(), len(self._known) // 2))
         known = self._known
         new = [word for word in words if word not in known]
-        if new:
-            known.update(zip(new, map(np.ndarray.tobytes, self._compute(new)), strict=True))
-        packed = b"".join(map(known.__getitem__, words))
-        return np.frombuffer(packed, np.float32).reshape(len(words), self._width)
+        for start in range(0, len(new), _NEW_AT_ONCE):
+            block = new[start : start + _NEW_AT_ONCE]
+            known.update(
+                zip(
+                    block,
+                    map(np.ndarray.tobytes, self._compute(block).astype(np.float16)),
+                    strict=True,
+                )
+            )
+        packed = np.frombuffer(b"".join(map(known.__getitem__, words)), np.float16)
+        return packed.astype(np.float32).reshape(len(words), self._width)
 
     def _compute(self, words: list[str]) -> np.ndarray:
         table = self._table

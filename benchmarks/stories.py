@@ -83,7 +83,7 @@ def show(label: str, pairs: Sequence[tuple[object, str]]) -> None:
     )
 
 
-def scale(folder: Path, sizes: list[int], scratch: Path) -> None:
+def scale(folder: Path, sizes: list[int], preset: str, scratch: Path) -> None:
     """Further copies of the articles have their names and longer words in a cipher of their own."""
     texts = read_texts("+".join(f"{folder}/{name}.parquet" for name in _NEWS), 1200)
 
@@ -101,7 +101,7 @@ def scale(folder: Path, sizes: list[int], scratch: Path) -> None:
         documents = list(islice((text for n in count() for text in copy(n)), size))
         source = write_corpus(documents, scratch / "in.parquet")
         plain, told = (
-            run_job("default", source, scratch / "out", job=j).seconds
+            run_job(preset, source, scratch / "out", job=j).seconds
             for j in ("summarize", "stories")
         )
         largest = max(pq.read_table(scratch / "out")["size"].to_pylist())
@@ -116,10 +116,11 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--checks", default="stories,groups,questions")
     parser.add_argument("--scale", type=int, nargs="+", metavar="DOCUMENTS")
+    parser.add_argument("--preset", default="default", help="for --scale")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if options.scale:
-            return scale(options.folder, options.scale, Path(scratch))
+            return scale(options.folder, options.scale, options.preset, Path(scratch))
         if "stories" in options.checks:
             stories(options.folder, Path(scratch))
     for check in (groups, questions):

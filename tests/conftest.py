@@ -13,6 +13,8 @@ from clustersum.summarizer import load_resources
 from tests.corpora import TEXTS, write_parquet
 
 os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+# Optimizing the code of such short queries takes longer than running it.
+os.environ.setdefault("SPARK_SUBMIT_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
 
 
 @pytest.fixture(scope="session")

@@ -20,8 +20,14 @@ class Model:
 
     def __init__(self, bundle: Path, settings: Settings, threads: int, gpu: int = 0) -> None:
         self.bundle, self._settings, self.threads, self._gpu = bundle, settings, threads, gpu
-        self._table = TokenTable(bundle)
-        self.static = StaticEncoder(self._table)
+
+    @cached_property
+    def _table(self) -> TokenTable:
+        return TokenTable(self.bundle)
+
+    @cached_property
+    def static(self) -> StaticEncoder:
+        return StaticEncoder(self._table)
 
     @cached_property
     def transformer(self) -> TransformerEncoder:

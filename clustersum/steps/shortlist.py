@@ -59,7 +59,7 @@ def shortlist(
     requests: Iterable[Request], resources: Resources, list_all: bool = False
 ) -> Iterator[Shortlisted]:
     """A document that cannot be summarized gets a status. Only a machine's fault is raised."""
-    _ = resources.budget  # a bad tokenizer is no document's fault
+    _ = resources.budget, resources.model.static  # to fail in loading is no document's fault
     list_all = list_all or "document" in resources.settings.vectors
     for batch in batches(requests, size_of, BATCH_SIZE):
         yield from _guarded(batch, resources, list_all)

@@ -100,12 +100,13 @@ def _offers(
         yield _Offer(np.union1d(rows, np.array(needed[0], int)), topics[0], 0, query)
         return
     weight = _AGREED * np.interp(room, (_SHORT, _LONG), (0, 1))
-    ample = len(numbers) <= _FEW_TEXTS or room > _SHORT
-    news = news_of(described, saliences, allowed, room + _SPARE * ample)
+    long, mixed = room > _SHORT, len(set(batch.unspaced[numbers])) > 1  # half may be translations
+    news = news_of(described, saliences, allowed, room + _SPARE * (long or mixed))
+    each = 2 if long or len(numbers) <= _FEW_TEXTS else 1
     for n, features in enumerate(described):
         taken = np.isfinite(news[n])
         for merits in (saliences[n].scores.round(5), features.real):  # its best, and its opening
-            best = np.where(allowed[n], -1.0 * merits, np.inf).argsort(kind="stable")[: 1 + ample]
+            best = np.where(allowed[n], -1.0 * merits, np.inf).argsort(kind="stable")[:each]
             taken[[*best[allowed[n][best]], *needed[n]]] = True
         rows = taken.nonzero()[0]
         sizes = features.lengths[rows] / features.usual_words if budget else 1

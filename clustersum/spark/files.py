@@ -61,5 +61,5 @@ def in_files(uris: Iterable[str]) -> Column:
 
 def frame_of(spark: SparkSession, name: str, values: Iterable[str]) -> DataFrame:
     """One column of at least one text. createDataFrame would start a Python worker."""
-    query = f"select explode(split(:values, chr(0))) as {name}"
-    return spark.sql(query, {"values": "\0".join(values)})
+    listed = F.split(F.lit("\0".join(values)), r"\x00")
+    return spark.range(0, 1, 1, 1).select(F.explode(listed).alias(name))

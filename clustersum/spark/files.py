@@ -62,4 +62,5 @@ def in_files(uris: Iterable[str]) -> Column:
 def frame_of(spark: SparkSession, name: str, values: Iterable[str]) -> DataFrame:
     """One column of at least one text. createDataFrame would start a Python worker."""
     listed = F.split(F.lit("\0".join(values)), r"\x00")
-    return spark.range(0, 1, 1, 1).select(F.explode(listed).alias(name))
+    # Not from range: a `where` on this frame would find its id.
+    return spark.sql("SELECT 1").select(F.explode(listed).alias(name))

@@ -4,6 +4,7 @@ import sys
 import venv
 
 import psutil
+import pyspark
 import pytest
 
 from clustersum.config import load_settings
@@ -91,6 +92,7 @@ def test_executors_need_no_model_cache_and_one_may_be_killed(
     assert (len(rows), {row["id"]: row["summary"] for row in rows}) == (200, expected)
 
 
+@pytest.mark.skipif(pyspark.__version__ < "4", reason="its package has no Connect server")
 def test_summarize_under_spark_connect(start, summarizer, tmp_path):
     activated = f"{os.path.dirname(sys.executable)}{os.pathsep}{os.environ['PATH']}"
     run = start(

@@ -35,7 +35,7 @@ class Wanted(NamedTuple):
     query: Query | None
 
 
-class _Offer(NamedTuple):
+class _Part(NamedTuple):
     rows: np.ndarray
     topics: Topics
     agreed: np.ndarray | float  # what each gains by what the group's other texts say
@@ -74,7 +74,7 @@ def wide_shortlists(
 
 def _offers(
     batch: Features, scored: Salience, wanted: Wanted, resources: Resources
-) -> Iterator[_Offer]:
+) -> Iterator[_Part]:
     """For each of its documents. Adds what the query gives to the scores."""
     settings, budget, (numbers, eligible, most, query) = (
         resources.settings,
@@ -97,7 +97,7 @@ def _offers(
     if len(numbers) == 1:  # an answer may well lie in one passage
         topics = [one_topic(len(allowed[0]))] if query else find_topics(described[0], [room])
         [rows] = contenders(described[0], saliences[0], topics, allowed[0], [room])
-        yield _Offer(np.union1d(rows, np.array(needed[0], int)), topics[0], 0, query)
+        yield _Part(np.union1d(rows, np.array(needed[0], int)), topics[0], 0, query)
         return
     weight = _AGREED * np.interp(room, (_SHORT, _LONG), (0, 1))
     long, mixed = room > _SHORT, len(set(batch.unspaced[numbers])) > 1  # half may be translations
@@ -110,7 +110,7 @@ def _offers(
             taken[[*best[allowed[n][best]], *needed[n]]] = True
         rows = taken.nonzero()[0]
         sizes = features.lengths[rows] / features.usual_words if budget else 1
-        yield _Offer(rows, one_topic(len(taken)), weight * news[n][rows].clip(0) * sizes, query)
+        yield _Part(rows, one_topic(len(taken)), weight * news[n][rows].clip(0) * sizes, query)
 
 
 def _for_query(

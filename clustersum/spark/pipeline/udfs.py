@@ -64,6 +64,7 @@ def embed_batches(batches: "Iterator[pd.Series]", model: BroadcastModel) -> "Ite
     import pandas as pd
 
     resources = model.open()
+    resources.model.transformer.tokenize([])  # load it while the first sentences are being split
     for texts in batches:
         wanted = texts.notna().to_numpy()
         vectors = np.full(len(texts), None, object)

@@ -1,7 +1,5 @@
 import json
 
-import pytest
-
 from clustersum.spark.output import table_revision
 from clustersum.spark.output.table_dataset import Runs
 from tests.corpora import TEXTS
@@ -83,8 +81,9 @@ def test_a_table_of_the_user_is_read_and_never_written(lake):
     assert swapped.refused("did not write")
 
 
-@pytest.mark.parametrize("lake", ["iceberg"], indirect=True)
 def test_stories_and_a_new_shape(lake):
     lake.night(id=[1], text=["A."])
+    lake.night(*UPDATE, id=[], text=[])
+    assert lake.cells("id") == [(1,)]
     lake.night("--mode", "overwrite", job="stories", id=["a", "b"], text=[TEXTS["tea"]] * 2)
     assert lake.cells("ids", "size") == [(["a", "b"], 1)]

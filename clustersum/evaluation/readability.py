@@ -1,13 +1,12 @@
 """Faults of a summary that show without a reference."""
 
 from clustersum.evaluation.corpus import Example
-from clustersum.text.flaws import FLAWS, find_flaws
+from clustersum.text.flaws import JUNK, find_flaws
 from clustersum.text.furniture import CUES
 from clustersum.text.lexicon import is_word
 from clustersum.text.references import LINKS, links, referring_words
 
 _POINTING = [LINKS.index(name) for name in ("pronoun", "pointer", "said_by_pronoun")]
-_JUNK = [FLAWS.index(name) for name in ("furniture", "fragment")]
 
 
 def rows_of(example: Example, parts: list[str]) -> list[int]:
@@ -40,4 +39,4 @@ def has_unmet_reference(example: Example, rows: list[int]) -> bool:
 
 
 def has_junk(example: Example, rows: list[int]) -> bool:
-    return bool(find_flaws([example.document], example.bag.having(CUES))[rows][:, _JUNK].any())
+    return bool(find_flaws([example.document], example.bag.having(CUES))[rows][:, JUNK].any())

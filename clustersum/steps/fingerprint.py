@@ -13,7 +13,7 @@ from clustersum.steps.candidates import BATCH_SIZE, Request, failure_detail, siz
 from clustersum.steps.resources import Resources
 from clustersum.text.bag import Bag
 from clustersum.text.document import Document, Rejected, read_document
-from clustersum.text.flaws import FLAWS, find_flaws
+from clustersum.text.flaws import JUNK, find_flaws
 from clustersum.text.furniture import CUES
 from clustersum.text.shortening import shorten
 from clustersum.text.words import is_chinese, join_sentences
@@ -21,7 +21,6 @@ from clustersum.text.words import is_chinese, join_sentences
 _MOST_WORDS, _LEAST_RARITY = 128, 0.7
 _EARLY, _DAMPING = 2.0, 0.7  # a word of the opening counts thrice, and repeats count less and less
 _OPENING, _LONGEST_OPENING, _HAN_WIDTH = 160, 400, 3  # in letters
-_JUNK = [FLAWS.index(name) for name in ("furniture", "fragment")]
 _SCRAMBLES = np.random.RandomState(0).randint(2**31, size=(64, 1)).astype(np.uint32) * 2 + 1
 _HASHES = Memo(lambda word: crc32(word.encode()) << 31 ^ crc32(word[::-1].encode(), 1))
 
@@ -68,7 +67,7 @@ def _of(documents: list[Document], profile: Profile) -> Iterator[Fingerprint]:
         bag.texts.place > 0,
     )
     junk = np.zeros(bag.size, bool)
-    junk[in_body] = find_flaws(documents, bag.having(CUES)[in_body])[:, _JUNK].any(axis=1)
+    junk[in_body] = find_flaws(documents, bag.having(CUES)[in_body])[:, JUNK].any(axis=1)
     for number, document in enumerate(documents):
         words, rows = bag.own_words.of(number), bag.texts.of(number)
         best = words.start + (-weights[words]).argsort(kind="stable")[:_MOST_WORDS]

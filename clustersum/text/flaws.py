@@ -13,6 +13,7 @@ from clustersum.text.furniture import find_furniture
 from clustersum.text.patterns import Cue, counts, flags
 
 FLAWS = ("furniture", "leans", "stray_quote", "fragment", "question")
+JUNK = [FLAWS.index(name) for name in ("furniture", "fragment")]
 
 _LEANS = re.compile(
     r"\W*(?:(?:He|She|They|His|Her|Their|Its|That|These|Those|Such|But|And|Or|So|Yet|However|Also"

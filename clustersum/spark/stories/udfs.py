@@ -12,6 +12,7 @@ from clustersum.selection.events import ONE_STORY, Clusters, originals
 from clustersum.selection.linkage import average_link
 from clustersum.spark.pipeline.broadcast import BroadcastModel
 from clustersum.steps.candidates import Request
+from clustersum.steps.embed import unpack
 from clustersum.steps.fingerprint import Fingerprint, fingerprints
 
 # A node is a distinct text, and later a cluster. Its scope is its partition.
@@ -98,11 +99,8 @@ def standing_in(block: pa.Table) -> pa.Table:
 
 def vectors_of(cells: list[bytes | None]) -> np.ndarray | None:
     """Zeros for a text that the model failed on, and None if there is no vector at all."""
-    blank = bytes(max(len(cell or b"") for cell in cells))
-    packed = b"".join(cell or blank for cell in cells)
-    return (
-        np.frombuffer(packed, np.float16).reshape(len(cells), -1).astype(float) if blank else None
-    )
+    vectors = unpack([cell or b"" for cell in cells]) if any(cells) else None
+    return None if vectors is None else vectors.astype(float)
 
 
 def _clusters(block: pa.Table) -> Clusters:
